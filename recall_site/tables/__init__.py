@@ -1,0 +1,7 @@
+"""Reads shops' CSV, TSV, XLSX and JSON Lines files as people save them, or says in one line why it cannot."""
+
+from recall_site.tables.row import Row
+from recall_site.tables.schema import Column, Kind, Spelling
+from recall_site.tables.table import Table, open_table
+
+__all__ = ["Column", "Kind", "Row", "Spelling", "Table", "open_table"]

@@ -1,0 +1,97 @@
+"""Reads one JSON object a line."""
+
+import json
+from collections.abc import Iterator
+from decimal import Decimal
+
+from recall_site.tables.header import Layout, Wanted
+from recall_site.tables.limits import MAX_JSON_DEPTH, MAX_JSON_HEADERS
+from recall_site.tables.messages import BadValue, invalid, shown
+from recall_site.tables.source import Record
+from recall_site.tables.text_file import TextFile
+
+_CACHED_LAYOUTS = 64
+_TOO_DEEP = f"the JSON is nested more than {MAX_JSON_DEPTH} deep"
+
+
+class JsonLinesSource:
+    implies_decimal_point = True
+
+    def __init__(self, file: TextFile, wanted: Wanted) -> None:
+        self._file = file
+        self._wanted = wanted
+        self._layouts: dict[tuple[str, ...], Layout] = {}
+        self.headers: tuple[str, ...] = ()
+        self.fields: frozenset[str] = frozenset()
+
+    def records(self) -> Iterator[Record]:
+        for line, text in enumerate(self._file.lines(), 1):
+            if not text.strip():
+                continue
+            try:
+                item = _parse(text)
+            except BadValue as problem:
+                raise invalid(self._file.path, str(problem), line=line) from None
+            keys = tuple(item)
+            yield line, list(item.values()), self._layouts.get(keys) or self._add_layout(keys, line)
+
+        if not self._layouts:
+            raise invalid(self._file.path, "the file is empty")
+        if missing := [field for field in self._wanted.mapping if field not in self.fields]:
+            raise self._wanted.missing(missing, self.headers)
+
+    def _add_layout(self, keys: tuple[str, ...], line: int) -> Layout:
+        layout = self._wanted.layout(keys, line)
+        if missing := [field for field in self._wanted.required if field not in layout.by_field]:
+            raise self._wanted.missing(missing, keys, line)
+        if len(self._layouts) == _CACHED_LAYOUTS:
+            self._layouts.clear()
+        self._layouts[keys] = layout
+        if len(self.headers) < MAX_JSON_HEADERS:
+            self.headers = tuple(dict.fromkeys(self.headers + keys))[:MAX_JSON_HEADERS]
+        self.fields = self.fields.union(layout.by_field)
+        return layout
+
+
+def _unique_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    item = dict(pairs)
+    if len(item) < len(pairs):
+        unseen = set(item)
+        for key, _ in pairs:
+            if key not in unseen:
+                raise BadValue(f"the key {shown(key)} is there twice")
+            unseen.remove(key)
+    return item
+
+
+# NaN is let through here so that it is an error only in a column that is read.
+_DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=Decimal, object_pairs_hook=_unique_keys)
+
+
+def _parse(text: str) -> dict[str, object]:
+    try:
+        item = _DECODER.decode(text.rstrip())
+    except json.JSONDecodeError as error:
+        cause = error.msg.removesuffix(" at")
+        raise BadValue(f"not JSON ({cause} at character {error.colno}); write one whole object a line") from None
+    except RecursionError:
+        raise BadValue(_TOO_DEEP) from None
+    except (ValueError, ArithmeticError):
+        raise BadValue("a number is too large") from None
+    if not isinstance(item, dict):
+        raise BadValue("not a JSON object; write one object a line, with no list around them")
+    if text.count("[") + text.count("{") > MAX_JSON_DEPTH:
+        for _ in leaves(item):
+            pass
+    return item
+
+
+def leaves(value: object, depth: int = 1) -> Iterator[object]:
+    """Yields every key and plain value inside parsed JSON, and refuses nesting that is too deep."""
+    if not isinstance(value, dict | list):
+        yield value
+    elif depth > MAX_JSON_DEPTH:
+        raise BadValue(_TOO_DEEP)
+    else:
+        for child in [*value, *value.values()] if isinstance(value, dict) else value:
+            yield from leaves(child, depth + 1)

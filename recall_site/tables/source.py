@@ -1,0 +1,59 @@
+"""What the readers of the three formats have in common."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from recall_site.tables.header import Layout, folded, is_blank
+from recall_site.tables.messages import invalid
+
+Cells = Sequence[object]
+Record = tuple[int, Cells, Layout]  # The first item is the line where the row starts.
+
+_TOTALS_LABELS = frozenset({"total", "totals", "grand total", "sum", "total:", "totals:", "grand total:", "sum:"})
+_FIGURE = re.compile(r"\D{0,4}\d[\d.,'\s]*+\D{0,4}")
+
+
+class Source(Protocol):
+    # Whether 1.250 is one and a quarter when nothing else in the file says so.
+    implies_decimal_point: bool
+
+    @property
+    def headers(self) -> tuple[str, ...]:
+        """Complete once `records` has been read to its end, as is `fields`."""
+
+    @property
+    def fields(self) -> frozenset[str]: ...
+
+    def records(self) -> Iterator[Record]: ...
+
+
+def data_rows(path: Path, rows: Iterable[tuple[int, Cells]], layout: Layout) -> Iterator[tuple[int, Cells]]:
+    """Drops what is not data from the rows below a header: empty rows, the header again, and closing totals."""
+    names = [folded(header) for header in layout.headers]
+    openers = {*names, *(header.casefold() for header in layout.headers), *_TOTALS_LABELS, ""}
+    totals = None
+    for row in rows:
+        line, cells = row
+        opener = cells[0] if cells else None
+        # The first cell clears nearly every row, which spares them the slower checks.
+        doubtful = opener is None or (isinstance(opener, str) and opener.strip().casefold() in openers)
+        if doubtful:
+            if is_blank(cells):
+                continue
+            written = [folded(str(cell or "")) for cell in cells[: len(names)]]
+            if written == names:
+                continue
+            if sorted(written) == sorted(names):
+                raise invalid(path, "the header is repeated in another order; split the file here", line=line)
+        if totals:
+            yield totals
+        totals = row if doubtful and _is_totals(cells) else None
+        if not totals:
+            yield row
+
+
+def _is_totals(cells: Cells) -> bool:
+    label, *figures = (str(cell).strip() for cell in cells if not is_blank([cell]))
+    return label.casefold() in _TOTALS_LABELS and bool(figures) and all(map(_FIGURE.fullmatch, figures))
