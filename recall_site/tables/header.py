@@ -111,7 +111,4 @@ class Wanted:
 
 
 def is_blank(cells: Sequence[object]) -> bool:
-    for cell in cells:
-        if cell is not None and (not isinstance(cell, str) or cell.strip()):
-            return False
-    return True
+    return all(cell is None or (isinstance(cell, str) and not cell.strip()) for cell in cells)

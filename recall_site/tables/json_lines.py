@@ -69,6 +69,8 @@ _DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=Decimal, object_
 
 
 def _parse(text: str) -> dict[str, object]:
+    if text.lstrip().startswith("["):
+        raise BadValue("not a JSON object; write one object a line, with no list around them")
     try:
         item = _DECODER.decode(text.rstrip())
     except json.JSONDecodeError as error:
@@ -79,7 +81,7 @@ def _parse(text: str) -> dict[str, object]:
     except (ValueError, ArithmeticError):
         raise BadValue("a number is too large") from None
     if not isinstance(item, dict):
-        raise BadValue("not a JSON object; write one object a line, with no list around them")
+        raise BadValue("not a JSON object; write one object a line")
     if text.count("[") + text.count("{") > MAX_JSON_DEPTH:
         for _ in leaves(item):
             pass

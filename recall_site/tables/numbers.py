@@ -26,13 +26,15 @@ _DECORATED = re.compile(
     (?P<before>[^-+\d\ .,][^-+\d\ ,]*+)?\ *
     (?P<late_sign>[-+]?)
     (?P<digits>[.,]?[0-9]++(?:[.,'\ ][0-9]++)*+)
-    (?:[eE](?P<exponent>[-+]?[0-9]{1,4})|[.,]--?)?\ *  # 12,- is a round twelve.
+    (?:[eE](?P<exponent>[-+]?[0-9]{1,4})|(?P<round>[.,])--?)?\ *  # 12,- is a round twelve.
     (?P<after>[^-+\d\ .,][^-+\d\ ,]*+)?
     """,
     re.VERBOSE,
 )
 # Spreadsheets switch to 1.23457E+11 at this size, and the digits they drop are gone.
 _ROUNDED_FROM_EXPONENT = 11
+# Rs.50 is fifty, while $.50 is a half.
+_ABBREVIATIONS = ("rs.", "kr.", "fr.", "rp.")
 
 
 def _digits_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -93,14 +95,18 @@ def parse_number(text: str) -> Number:
         if any(unicodedata.category(char) == "No" for char in text):
             raise BadValue("not a number")  # NFKC would make 12 of 1².
         text = unicodedata.normalize("NFKC", text).translate(_LOOKALIKES).strip()
-    if ("(" in text and ")" in text) and any(map(str.isdigit, text)):
+    if "(" in text and ")" in text and any(map(str.isdigit, text)):
         raise BadValue("brackets may mean a negative number; write it with a minus sign, or without the brackets")
     parts = _DECORATED.fullmatch(text)
     if not parts or (parts["sign"] and parts["late_sign"]):
         raise BadValue("not a number")
     before, digits = parts["before"] or "", parts["digits"]
-    if before.endswith(".") and not before[-2].isalpha():
-        before, digits = before[:-1], f".{digits}"  # The point belongs to the number in $.50, but not in Rs.50.
+    if parts["round"]:
+        digits += f"{parts['round']}00"
+    if before.endswith(".") and parts.end("before") == parts.start("digits") and before.lower() not in _ABBREVIATIONS:
+        if before[-2].isalpha():
+            raise BadValue("the point could belong to the currency or to the number; put a space or a 0 there")
+        before, digits = before[:-1], f".{digits}"
 
     readings = {}
     for mark, pattern in _DIGITS.items():

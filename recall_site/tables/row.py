@@ -52,10 +52,10 @@ class Row:
 
     def other(self, header: str) -> str:
         """The text of any column, by its name in `Table.headers`."""
-        position, *twins = self._layout.by_header.get(header) or [None]
-        if twins and header:
+        positions = self._layout.by_header.get(header, ())
+        if len(positions) > 1 and header:
             raise invalid(self._path, "more than one column has this name; rename one", line=self.line, column=header)
-        return self._text_at(position)
+        return self._text_at(positions[0]) if positions else ""
 
     def error(self, field: str, problem: str) -> InvalidFile:
         position = self._layout.by_field.get(field)

@@ -11,7 +11,8 @@ from recall_site.tables.messages import invalid
 Cells = Sequence[object]
 Record = tuple[int, Cells, Layout]  # The first item is the line where the row starts.
 
-_TOTALS_LABELS = frozenset({"total", "totals", "grand total", "sum", "total:", "totals:", "grand total:", "sum:"})
+_TOTALS_LABELS = frozenset({"total", "totals", "grandtotal", "sum", "total:", "totals:", "grandtotal:", "sum:"})
+_DASHES = re.compile(r"[-\s]*")
 _FIGURE = re.compile(r"\D{0,4}\d[\d.,'\s]*+\D{0,4}")
 
 
@@ -30,17 +31,17 @@ class Source(Protocol):
 
 
 def data_rows(path: Path, rows: Iterable[tuple[int, Cells]], layout: Layout) -> Iterator[tuple[int, Cells]]:
-    """Drops what is not data from the rows below a header: empty rows, the header again, and closing totals."""
+    """Drops the rows below a header that are not data: empty or dashed rows, the header again, and closing totals."""
     names = [folded(header) for header in layout.headers]
-    openers = {*names, *(header.casefold() for header in layout.headers), *_TOTALS_LABELS, ""}
+    openers = {*names, *_TOTALS_LABELS, "", "-"}
     totals = None
     for row in rows:
         line, cells = row
         opener = cells[0] if cells else None
         # The first cell clears nearly every row, which spares them the slower checks.
-        doubtful = opener is None or (isinstance(opener, str) and opener.strip().casefold() in openers)
+        doubtful = opener is None or (isinstance(opener, str) and folded(opener) in openers)
         if doubtful:
-            if is_blank(cells):
+            if all(cell is None or _DASHES.fullmatch(str(cell)) for cell in cells):
                 continue
             written = [folded(str(cell or "")) for cell in cells[: len(names)]]
             if written == names:
@@ -56,4 +57,4 @@ def data_rows(path: Path, rows: Iterable[tuple[int, Cells]], layout: Layout) -> 
 
 def _is_totals(cells: Cells) -> bool:
     label, *figures = (str(cell).strip() for cell in cells if not is_blank([cell]))
-    return label.casefold() in _TOTALS_LABELS and bool(figures) and all(map(_FIGURE.fullmatch, figures))
+    return folded(label) in _TOTALS_LABELS and bool(figures) and all(map(_FIGURE.fullmatch, figures))

@@ -27,54 +27,54 @@ class _Sighting(NamedTuple):
 class _Convention(Generic[Choice]):
     """What the cells so far prove about one convention."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, flag: str) -> None:
         self._path = path
+        self._flag = flag
+        self._proof = ""
         self.choice: Choice | None = None
-        self._proof: _Sighting | None = None
         self.doubt: _Sighting | None = None
 
-    def observe(self, readings: Mapping[Choice, object], sighting: _Sighting, *, has_default: bool = False) -> None:
-        if len(readings) == 1:
-            (choice,) = readings
-            if self.choice is None:
-                self.choice, self._proof = choice, sighting
-            elif choice != self.choice and self._proof:
-                problem = (
-                    f"this has {_DESCRIPTIONS[choice]}, but {shown(self._proof.text)} on line {self._proof.record[0]} "
-                    f"has {_DESCRIPTIONS[self.choice]}; write them all one way"
-                )
-                raise Row(self._path, sighting.record, Spelling()).error(sighting.field, problem)
-        elif self.doubt is None and not has_default and len(set(readings.values())) > 1:
-            self.doubt = sighting
+    def observe(self, readings: Mapping[Choice, object], sighting: _Sighting) -> None:
+        if len(set(readings.values())) > 1:
+            self.doubt = self.doubt or sighting
+        elif len(readings) == 1:
+            self.prove(next(iter(readings)), sighting)
+
+    def prove(self, choice: Choice, sighting: _Sighting) -> None:
+        if self.choice is None:
+            self.choice = choice
+            self._proof = f"{shown(sighting.text)} on line {sighting.record[0]} has {_DESCRIPTIONS[choice]}"
+        elif choice != self.choice:
+            problem = (
+                f"this has {_DESCRIPTIONS[choice]}, but {self._proof}; "
+                f"write them all one way, or say which is meant with {self._flag}"
+            )
+            raise Row(self._path, sighting.record, Spelling()).error(sighting.field, problem)
 
 
 def survey(path: Path, source: Source, columns: Sequence[Column], stated: Spelling) -> tuple[int, Spelling]:
     """Returns the number of rows and the spelling to read them with."""
-    marks: _Convention[DecimalMark] = _Convention(path)
-    orders: _Convention[DateOrder] = _Convention(path)
-    settled_by = {Kind.AMOUNT: stated.decimal_mark, Kind.INTEGER: stated.decimal_mark, Kind.TIME: stated.date_order}
-    open_kinds = {kind for kind, choice in settled_by.items() if choice is None}
-    watched = [(column.field, column.kind is Kind.TIME) for column in columns if column.kind in open_kinds]
+    marks: _Convention[DecimalMark] = _Convention(path, "--decimal-mark")
+    orders: _Convention[DateOrder] = _Convention(path, "--date-order")
+    settled = {Kind.AMOUNT: stated.decimal_mark, Kind.INTEGER: stated.decimal_mark, Kind.TIME: stated.date_order}
+    watched = [(column.field, column.kind) for column in columns if column.kind in settled and not settled[column.kind]]
 
     row_count = 0
     for record in source.records():
         row_count += 1
         _, cells, layout = record
-        for field, is_time in watched:
+        for field, kind in watched:
             position = layout.by_field.get(field)
             # Number and date cells have no spelling, so they prove nothing.
             if position is None or not isinstance(text := cells[position], str) or not (text := text.strip()):
                 continue
             try:
-                if is_time:
+                if kind is Kind.TIME:
                     if days := date_readings(text):
                         orders.observe(days, _Sighting(record, field, text))
                 elif not PLAIN[marks.choice](text):
-                    readings, currency = parse_number(text)
-                    # A bare 1.250 is how programs write dinars, but €1.250 is how people write 1250 euros.
-                    is_plain = "," not in text and (not currency or has_three_places(currency))
-                    has_default = is_plain and source.implies_decimal_point
-                    marks.observe(readings, _Sighting(record, field, text), has_default=has_default)
+                    trusts_point = kind is Kind.AMOUNT and source.implies_decimal_point
+                    _observe_number(marks, _Sighting(record, field, text), trusts_point=trusts_point)
             except BadValue:
                 continue  # Reported if the cell is read.
 
@@ -86,6 +86,14 @@ def survey(path: Path, source: Source, columns: Sequence[Column], stated: Spelli
         Row(path, marks.doubt.record, spelling).amount(marks.doubt.field)
     if orders.doubt:
         Row(path, orders.doubt.record, spelling).time(orders.doubt.field)
-    if spelling.decimal_mark is None and source.implies_decimal_point:
-        spelling = replace(spelling, decimal_mark=".")
     return row_count, spelling
+
+
+def _observe_number(marks: _Convention[DecimalMark], sighting: _Sighting, *, trusts_point: bool) -> None:
+    readings, currency = parse_number(sighting.text)
+    # A bare 1.250 is how programs write dinars, but €1.250 is how people write 1250 euros.
+    is_plain = "," not in sighting.text and (not currency or has_three_places(currency))
+    if trusts_point and is_plain and len(set(readings.values())) > 1:
+        marks.prove(".", sighting)
+    else:
+        marks.observe(readings, sighting)

@@ -13,7 +13,7 @@ from recall_site.tables.schema import DateOrder
 
 _NOT_A_DATE = "not a date; write it like 2026-01-31 or 2026-01-31 14:30"
 _ISO = re.compile(
-    r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z|[-+]\d\d:?[0-5]\d)?)?"
+    r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z| ?[-+]\d\d:?[0-5]\d)?)?"
     r"|(?:19|20)\d{6}(?:T\d{6}(?:Z|[-+]\d\d[0-5]\d)?)?",
     re.ASCII,
 )
@@ -32,16 +32,16 @@ _FILLER = re.compile(
     r"^(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b|(?<=\d)(?:st|nd|rd|th|er|t)\b|\b(?:at|of|de)\b"
 )
 _PART = r"(\d+|[^\W\d]+)"
-_DATE_PARTS = re.compile(rf"[ ,.]*{_PART}[-/., 年]+{_PART}[-/., 月]+{_PART}[-,. 日]*")
+_DATE_PARTS = re.compile(rf"[ ,.]*{_PART}[-/., 年]+{_PART}[-/., 月]+{_PART}(?:[,. 日]|- )*")
 _DAY_NUMBER = re.compile(r"\d{5,}(?:[.,]\d+)?")
 _MONTH_LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pt")
 _FIRST_SHORT_YEAR = 1969  # As in POSIX: 69 is 1969, and 68 is 2068.
 # CST, IST and BST each name several zones, so they are read only as the file's own zone.
 _ZONE_HOURS = {
-    **{"z": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3},
-    **{"est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7},
-    **{"jst": 9, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13},
-}
+    "z": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3,
+    "est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7,
+    "jst": 9, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13,
+}  # fmt: skip
 
 
 def read_time(cell: object, date_order: DateOrder | None, zone: tzinfo) -> datetime:
@@ -51,7 +51,7 @@ def read_time(cell: object, date_order: DateOrder | None, zone: tzinfo) -> datet
         elif isinstance(cell, date):
             moment = datetime.combine(cell, time())
         elif _ISO.fullmatch(text := str(cell)):
-            moment = datetime.fromisoformat(text)
+            moment = datetime.fromisoformat(text.replace(" -", "-").replace(" +", "+"))
         else:
             moment = _read_spelled(text, date_order, zone)
     except ValueError:
