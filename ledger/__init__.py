@@ -1,0 +1,1 @@
+"""Orders, policies, decisions and refunds: the part of Recall that moves money."""

@@ -1,0 +1,3 @@
+from ledger.admin import records, reviews
+
+__all__ = ["records", "reviews"]

@@ -1,0 +1,109 @@
+"""The ledger's history, read-only."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from ledger.changes import changes
+from ledger.comparison import side_by_side
+from ledger.models import Decision, Order, OrderLine, Policy, Refund
+from ledger.policies import policy_facts, policy_settings
+from ledger.replay import replay
+from ledger.wording import claim_in_words
+from recall_site.admin_base import ReadOnlyAdmin, ReadOnlyInline
+from recall_site.money import display
+
+
+def money_column(attribute: str, label: str) -> Any:
+    @admin.display(description=label)
+    def column(row: Any) -> str:
+        amount_minor = getattr(row, attribute)
+        currency = row.order.currency if isinstance(row, OrderLine) else row.currency
+        return "–" if amount_minor is None else display(amount_minor, currency)
+
+    column.__name__ = attribute
+    return column
+
+
+amount = money_column("amount_minor", "Amount")
+paid = money_column("paid_minor", "Paid")
+refunded = money_column("all_refunded_minor", "Refunded")
+remaining = money_column("remaining_minor", "Remaining")
+
+
+class LineInline(ReadOnlyInline):
+    model = OrderLine
+    ordering = ("number",)
+    fields = readonly_fields = (
+        "ref",
+        "sku",
+        "quantity",
+        paid,
+        "refunded_units",
+        money_column("refunded_minor", "Refunded"),
+    )
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return super().get_queryset(request).select_related("order")
+
+
+class RefundInline(ReadOnlyInline):
+    model = Refund
+    fields = readonly_fields = ("created_at", "status", "agent", "decision")
+
+
+@admin.register(Order)
+class OrderAdmin(ReadOnlyAdmin):
+    list_display = ("ref", "customer", paid, refunded, remaining, "placed_at", "tenant")
+    fields = readonly_fields = (*list_display, "status", "disputed", "frozen")
+    list_filter = ("disputed", "frozen", "tenant")
+    search_fields = ("ref", "customer__identifiers__value")
+    inlines = (LineInline, RefundInline)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        orders = super().get_queryset(request)
+        return orders.select_related("tenant", "customer").prefetch_related("customer__identifiers")
+
+
+@admin.register(Decision)
+class DecisionAdmin(ReadOnlyAdmin):
+    list_display = ("created_at", "order_ref", amount, "outcome", "reason", "agent", "channel", "tenant")
+    list_filter = ("outcome", "reason", "tenant")
+    list_select_related = ("tenant",)
+    search_fields = ("order_ref", "customer")
+    fields = ("order",)
+    change_form_template = "admin/ledger/decision.html"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return super().get_queryset(request).defer("inputs")
+
+    def page_context(self, request: HttpRequest, decision: Decision) -> dict[str, Any]:
+        result = replay(decision)
+        return {
+            "title": "Decision",
+            "replay": result,
+            "claim": claim_in_words(result.then),
+            "comparison": side_by_side(result),
+            "changes": changes(result),
+        }
+
+
+@admin.register(Refund)
+class RefundAdmin(ReadOnlyAdmin):
+    list_display = ("created_at", "order", amount, "status", "agent", "tenant")
+    fields = readonly_fields = (*list_display, "decision")
+    list_filter = ("status", "tenant")
+    list_select_related = ("order", "tenant")
+    search_fields = ("order__ref",)
+
+
+@admin.register(Policy)
+class PolicyAdmin(ReadOnlyAdmin):
+    list_display = fields = ("version", "settings", "author", "created_at", "tenant")
+    list_select_related = ("tenant",)
+
+    @admin.display
+    def settings(self, policy: Policy) -> str:
+        return "; ".join(f"{name} {value}" for name, value in policy_settings(policy_facts(policy.id)).items())

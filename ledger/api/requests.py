@@ -1,0 +1,190 @@
+"""What the ledger API accepts."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from rest_framework import serializers
+
+from ledger.decisions import RefundRequest
+from ledger.drafts import LineDraft, OrderDraft, Payment
+from ledger.models.orders import order_key
+from ledger.rules.facts import Claim, ClaimedLine, Outcome
+from recall_site import limits
+from recall_site.api import fields
+from recall_site.api.views import PageQuery
+from recall_site.customers import CustomerDetails
+from recall_site.errors import InvalidField
+from recall_site.money import decimals, to_minor
+from recall_site.text import is_storable
+
+
+class CustomerRequest(fields.Body):
+    id = fields.optional_text()
+    email = fields.optional_text()
+    phone = fields.optional_text()
+    handle = fields.optional_text()
+    name = fields.optional_text(limits.MAX_NAME_LENGTH)
+
+
+class LineRequest(fields.Body):
+    ref = fields.ref()
+    name = fields.optional_text(limits.MAX_NAME_LENGTH)
+    sku = fields.optional_text()
+    quantity = fields.quantity()
+    unit_price = fields.Amount()
+    total = fields.Amount(required=False, help_text="The line's own total, if it is not quantity × unit price.")
+
+
+class ExternalRefundRequest(fields.Body):
+    id = fields.ref()
+    amount = fields.Amount()
+
+
+class PaymentRequest(fields.Body):
+    provider = fields.ref()
+    id = fields.optional_text()
+
+
+class OrderRequest(fields.Body):
+    customer = CustomerRequest()
+    currency = fields.Currency()
+    total = fields.Amount()
+    paid = fields.Amount(required=False, help_text="Defaults to the total.")
+    shipping = fields.Amount(required=False)
+    placed_at = fields.Time(required=False)
+    updated_at = fields.Time(required=False, help_text="A sync that is older than the stored one changes nothing.")
+    status = fields.ref(required=False, allow_blank=True)
+    disputed = fields.Flag(required=False)
+    lines = serializers.ListField(child=LineRequest(), max_length=limits.MAX_ORDER_LINES, required=False)
+    external_refunds = serializers.ListField(
+        child=ExternalRefundRequest(), max_length=limits.MAX_EXTERNAL_REFUNDS, default=list
+    )
+    payment = PaymentRequest(required=False)
+
+
+def _minor(data: dict[str, Any], name: str, currency: str, path: str = "") -> Any:
+    with fields.blaming(path + name):
+        return None if data.get(name) is None else to_minor(data[name], currency)
+
+
+def _require_distinct(field: str, refs: Iterable[str]) -> None:
+    for ref, count in Counter(refs).items():
+        if count > 1:
+            raise InvalidField(field, f"names {ref!r} more than once")
+
+
+def line_draft(data: dict[str, Any], currency: str, path: str = "") -> LineDraft:
+    line = LineDraft(
+        ref=data["ref"],
+        name=data["name"],
+        sku=data["sku"],
+        quantity=data["quantity"],
+        unit_price_minor=_minor(data, "unit_price", currency, path),
+        total_minor=_minor(data, "total", currency, path),
+    )
+    if line.listed_minor >= limits.MAX_AMOUNT * 10 ** decimals(currency):
+        raise InvalidField(f"{path}quantity", f"makes the line worth {limits.MAX_AMOUNT:,} or more")
+    return line
+
+
+def order_draft(ref: str, data: dict[str, Any]) -> OrderDraft:
+    if not order_key(ref) or len(ref) > limits.MAX_REF_LENGTH or not is_storable(ref):
+        raise InvalidField("ref", f"must be 1 to {limits.MAX_REF_LENGTH} characters, apart from a leading #")
+    currency, lines = data["currency"], data.get("lines")
+    if lines is not None:
+        _require_distinct("lines", (line["ref"] for line in lines))
+        lines = tuple(line_draft(line, currency, f"lines[{index}].") for index, line in enumerate(lines))
+    external_refunds: dict[str, int] = {}
+    for index, refund in enumerate(data["external_refunds"]):
+        amount_minor = _minor(refund, "amount", currency, f"external_refunds[{index}].")
+        if external_refunds.setdefault(refund["id"], amount_minor) != amount_minor:
+            raise InvalidField("external_refunds", f"gives two amounts for {refund['id']!r}")
+    return OrderDraft(
+        ref=ref.strip(),
+        customer=CustomerDetails(**data["customer"]),
+        currency=currency,
+        total_minor=_minor(data, "total", currency),
+        paid_minor=_minor(data, "paid" if "paid" in data else "total", currency),
+        shipping_minor=_minor(data, "shipping", currency),
+        lines=lines,
+        placed_at=data.get("placed_at"),
+        updated_at=data.get("updated_at"),
+        status=data.get("status"),
+        disputed=data.get("disputed"),
+        payment=Payment(data["payment"]["provider"].lower(), data["payment"]["id"]) if "payment" in data else None,
+        external_refunds=external_refunds,
+    )
+
+
+class ClaimedLineRequest(fields.Body):
+    ref = fields.ref()
+    quantity = fields.quantity()
+    amount = fields.Amount(positive=True, required=False, help_text="Goodwill: part of these units' price.")
+
+
+class DecisionRequest(fields.Body):
+    action = serializers.ChoiceField(["refund"])
+    order = fields.ref()
+    customer = fields.ref(help_text="An e-mail address, phone number, shop id or channel handle.")
+    customer_verified = fields.Flag(default=False, help_text="Counts only from a key made with --may-verify.")
+    lines = serializers.ListField(child=ClaimedLineRequest(), max_length=limits.MAX_ORDER_LINES, default=list)
+    include_shipping = fields.Flag(default=False)
+    amount = fields.Amount(positive=True, required=False, help_text="Instead of lines and shipping.")
+    currency = fields.Currency(required=False)
+    customer_reason = fields.optional_text(limits.MAX_TEXT_LENGTH)
+    note = fields.optional_text(limits.MAX_TEXT_LENGTH)
+    trace = fields.Id(required=False, help_text="The recall that the agent acted on.")
+    conversation = fields.optional_text()
+    idempotency_key = fields.optional_text(help_text="Or the Idempotency-Key header.")
+
+
+def refund_request(data: dict[str, Any], header_key: str) -> RefundRequest:
+    return RefundRequest(
+        idempotency_key=_idempotency_key(header_key, data["idempotency_key"]),
+        claim=_claim(data),
+        trace=data.get("trace"),
+        **{
+            name: data[name]
+            for name in ("order", "customer", "customer_verified", "customer_reason", "note", "conversation")
+        },
+    )
+
+
+def _idempotency_key(header: str, body: str) -> str:
+    header = header.strip()
+    if len(header) >= 2 and header[0] == header[-1] == '"':  # Formally the header is a quoted string.
+        header = header[1:-1].strip()
+    if header and body and header != body:
+        raise InvalidField("idempotency_key", "differs from the Idempotency-Key header")
+    key = header or body
+    if not key:
+        raise InvalidField("idempotency_key", "is required, here or as the Idempotency-Key header")
+    if len(key) > limits.MAX_REF_LENGTH:
+        raise InvalidField("idempotency_key", f"must be at most {limits.MAX_REF_LENGTH} characters")
+    return key
+
+
+def _claim(data: dict[str, Any]) -> Claim:
+    names_lines, currency = bool(data["lines"] or data["include_shipping"]), data.get("currency", "")
+    if "amount" not in data:
+        if not names_lines:
+            raise InvalidField("lines", "name lines or shipping, or give an amount; a claim never means everything")
+        _require_distinct("lines", (line["ref"] for line in data["lines"]))
+    elif names_lines:
+        raise InvalidField("amount", "cannot be combined with lines or shipping, which the server prices")
+    elif not currency:
+        raise InvalidField("currency", "is required with an amount")
+    else:
+        _minor(data, "amount", currency)
+    lines = tuple(ClaimedLine(**line) for line in data["lines"])
+    return Claim(lines, data["include_shipping"], data.get("amount"), currency)
+
+
+class OrdersQuery(PageQuery):
+    customer = fields.optional_text()
+
+
+class DecisionsQuery(PageQuery):
+    order = fields.optional_text()
+    outcome = serializers.ChoiceField(list(Outcome), required=False)

@@ -1,0 +1,90 @@
+from uuid import UUID
+
+from django.db import transaction
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from ledger.api import requests, responses
+from ledger.decisions import request_refund
+from ledger.models import Decision, Order
+from ledger.models.orders import order_key
+from ledger.orders import put_order
+from ledger.replay import replay
+from recall_site.api.views import ApiView, page_of
+from recall_site.db.transactions import snapshot
+from recall_site.errors import InvalidField
+from recall_site.identifiers import digest
+from recall_site.models import Role
+
+
+class OrdersView(ApiView):
+    @extend_schema(operation_id="orders_list", parameters=[requests.OrdersQuery], responses=page_of(responses.Order))
+    def get(self, request: Request) -> Response:
+        """List orders, or one customer's."""
+        query = self.read_query(requests.OrdersQuery)
+        orders = Order.objects.prefetch_related("refunds", "external_refunds")
+        if query["customer"]:
+            orders = orders.filter(customer__identifiers__digest=digest(self.caller.tenant_id, query["customer"]))
+        with snapshot():
+            return self.page(orders, query, responses.order)
+
+
+class OrderView(ApiView):
+    writer_roles = (Role.SHOP,)
+
+    @extend_schema(responses=responses.Order)
+    def get(self, request: Request, ref: str) -> Response:
+        """Read an order, with what remains of it and of each line."""
+        with snapshot():
+            return Response(responses.order(self.find(Order.objects.all(), key=order_key(ref))))
+
+    @extend_schema(request=requests.OrderRequest, responses=responses.Order)
+    def put(self, request: Request, ref: str) -> Response:
+        """Create or sync an order. What has been refunded stays refunded."""
+        draft = requests.order_draft(ref, self.read(requests.OrderRequest))
+        if not draft.customer.is_identified:
+            raise InvalidField("customer", "needs an id, email, phone or handle, or nobody could claim on the order")
+        return Response(responses.order(put_order(tenant_id=self.caller.tenant_id, draft=draft).order))
+
+
+class DecisionsView(ApiView):
+    writer_roles = (Role.AGENT,)
+
+    @extend_schema(
+        operation_id="decisions_list", parameters=[requests.DecisionsQuery], responses=page_of(responses.Decision)
+    )
+    def get(self, request: Request) -> Response:
+        """List decisions, newest first."""
+        query = self.read_query(requests.DecisionsQuery)
+        decisions = Decision.objects.select_related("refund").defer("inputs")
+        if query["order"]:
+            decisions = decisions.filter(order__tenant_id=self.caller.tenant_id, order__key=order_key(query["order"]))
+        if "outcome" in query:
+            decisions = decisions.filter(outcome=query["outcome"])
+        return self.page(decisions, query, responses.decision)
+
+    @extend_schema(
+        parameters=[OpenApiParameter("Idempotency-Key", str, "header", description="One key per request.")],
+        request=requests.DecisionRequest,
+        responses=responses.Decision,
+    )
+    @transaction.atomic(savepoint=False)  # The retry middleware opens it, and reruns this view if it loses a race.
+    def post(self, request: Request) -> Response:
+        """Ask for a refund. Every outcome is a 200, and the decision commits together with its refund."""
+        asked = requests.refund_request(self.read(requests.DecisionRequest), request.headers.get("Idempotency-Key", ""))
+        return Response(responses.decision(request_refund(caller=self.caller, request=asked)))
+
+
+class DecisionView(ApiView):
+    @extend_schema(responses=responses.Decision)
+    def get(self, request: Request, id: UUID) -> Response:
+        """Read a decision. `resolved_by` names the staff's answer once there is one."""
+        return Response(responses.decision(self.find(Decision.objects.all(), pk=id)))
+
+
+class ReplayView(ApiView):
+    @extend_schema(responses=responses.Replay)
+    def get(self, request: Request, id: UUID) -> Response:
+        """The order, policy and memory as the agent saw them, and what the same claim gets today."""
+        return Response(responses.replay(replay(self.find(Decision.objects.all(), pk=id))))

@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+
+class LedgerConfig(AppConfig):
+    name = "ledger"
+
+    def ready(self) -> None:
+        from ledger.controls import start_controls
+        from recall_site.tenants import tenant_created
+
+        tenant_created.connect(start_controls)

@@ -1,0 +1,163 @@
+"""Deciding a claim: lock the order, read, judge, and commit the decision together with its refund."""
+
+import hashlib
+from dataclasses import dataclass
+from uuid import UUID
+
+import msgspec
+from django.db.models import F
+
+from ledger.gathering import Question, gather
+from ledger.models import Decision, Order, OrderLine, Refund, Review
+from ledger.models.orders import order_key
+from ledger.rules import RULES_VERSION, authorise
+from ledger.rules.facts import Claim, Facts, Outcome, Reason, Verdict
+from memory.models import Trace
+from recall_site.api.fields import blaming
+from recall_site.db.prepared import Param, Prepared
+from recall_site.db.transactions import serializable
+from recall_site.errors import InvalidField, RecallError
+from recall_site.identifiers import digest
+from recall_site.keys import Caller
+from recall_site.money import to_minor
+
+
+class KeyReused(RecallError):
+    status = 422
+    code = "idempotency_key_reused"
+
+
+@dataclass(frozen=True)
+class RefundRequest:
+    idempotency_key: str
+    order: str
+    customer: str
+    claim: Claim
+    customer_verified: bool = False
+    trace: UUID | None = None
+    customer_reason: str = ""
+    note: str = ""
+    conversation: str = ""
+
+
+_BY_KEY = Prepared(
+    lambda: Decision.objects.exclude(key_digest="").filter(
+        key_digest=Param("key_digest"), tenant_id=Param("tenant_id"), agent=Param("agent")
+    )
+)
+
+
+@serializable
+def request_refund(*, caller: Caller, request: RefundRequest) -> Decision:
+    """The same request always gets its first answer back, however much later it comes."""
+    customer_digest = digest(caller.tenant_id, request.customer)
+    key_digest = _sha256(request.idempotency_key)
+    fingerprint = _sha256(
+        ascii((customer_digest, order_key(request.order), request.claim.digest, request.claim.currency))
+    )
+    if answered := _BY_KEY.first(key_digest=key_digest, tenant_id=caller.tenant_id, agent=caller.name):
+        if answered.fingerprint != fingerprint:
+            raise KeyReused(f"This idempotency key was used for another claim (decision {answered.id}). Use a new key.")
+        return answered
+    question = Question(
+        tenant_id=caller.tenant_id,
+        agent=caller.name,
+        order_ref=request.order,
+        customer_digest=customer_digest,
+        customer_verified=request.customer_verified and caller.may_verify,
+        claim=request.claim,
+        trace=_find_trace(caller, request.trace),
+    )
+    order, facts = gather(question, lock=True)
+    require_whole_minor_units(facts)
+    decision = Decision(
+        agent=caller.name,
+        channel=caller.channel,
+        key_digest=key_digest,
+        fingerprint=fingerprint,
+        customer=request.customer,
+        customer_reason=request.customer_reason,
+        note=request.note,
+        conversation=request.conversation,
+    )
+    return record(decision, question, order, facts, authorise(facts))
+
+
+def record(decision: Decision, question: Question, order: Order | None, facts: Facts, verdict: Verdict) -> Decision:
+    """Complete and store `decision`, with the refund or review that follows from it. `order` must be locked."""
+    decision.tenant_id, decision.created_at = question.tenant_id, facts.now
+    decision.order_ref, decision.order, decision.trace = question.order_ref, order, question.trace
+    decision.customer_digest, decision.customer_verified = question.customer_digest, question.customer_verified
+    decision.claim_digest = facts.claim.digest
+    decision.rules_version, decision.inputs = RULES_VERSION, msgspec.to_builtins(facts)
+    decision.outcome, decision.reason = verdict.outcome, verdict.reason
+    decision.amount_minor, decision.currency = verdict.amount_minor, verdict.currency
+    decision.shares, decision.related = msgspec.to_builtins(verdict.shares), [str(id) for id in verdict.related]
+    decision.save(force_insert=True)
+    if order is None:
+        return decision
+    if verdict.outcome == Outcome.APPROVED:
+        _refund(decision, order, verdict)
+    elif verdict.outcome == Outcome.NEEDS_REVIEW and verdict.reason != Reason.REVIEW_OPEN:
+        Review.objects.create(tenant_id=decision.tenant_id, decision=decision, opened_at=facts.now)
+        _count_claim(order, refunded_minor=0)
+    elif decision.resolves_id:
+        _count_claim(order, refunded_minor=0)
+    return decision
+
+
+def _refund(decision: Decision, order: Order, verdict: Verdict) -> None:
+    assert verdict.amount_minor is not None
+    assert order.customer_id is not None
+    Refund.objects.create(
+        tenant_id=decision.tenant_id,
+        decision=decision,
+        order=order,
+        amount_minor=verdict.amount_minor,
+        currency=verdict.currency,
+        created_at=decision.created_at,
+        customer_id=order.customer_id,
+        agent=(decision.resolves or decision).agent,
+    )
+    # Increments, not new values: the check constraints then hold even if the facts were somehow stale.
+    _count_claim(order, refunded_minor=verdict.amount_minor)
+    for share in verdict.shares:
+        OrderLine.objects.filter(pk=share.line_id).update(
+            refunded_minor=F("refunded_minor") + share.amount_minor, refunded_units=F("refunded_units") + share.units
+        )
+
+
+def _count_claim(order: Order, *, refunded_minor: int) -> None:
+    """Updating the row, not just locking it, is what makes a racing claim start again and see this one."""
+    Order.objects.filter(pk=order.pk).update(
+        claim_count=F("claim_count") + 1, refunded_minor=F("refunded_minor") + refunded_minor
+    )
+
+
+def require_whole_minor_units(facts: Facts) -> None:
+    """A line's amount can be checked only once the order has told us its currency."""
+    if facts.order and facts.claim.currency in ("", facts.order.currency):
+        for index, line in enumerate(facts.claim.lines):
+            if line.amount is not None:
+                with blaming(f"lines[{index}].amount"):
+                    to_minor(line.amount, facts.order.currency)
+
+
+def _find_trace(caller: Caller, trace_id: UUID | None) -> Trace | None:
+    if trace_id is None:
+        return None
+    if trace := Trace.objects.filter(pk=trace_id, tenant_id=caller.tenant_id).first():
+        return trace
+    raise InvalidField("trace", "is not the id of a recall. Send the one that POST /recall returned, or none")
+
+
+def _sha256(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def resolution_of(decision: Decision) -> Decision | None:
+    """The staff's answer to this claim. A repeat of a waiting claim shares the first one's answer."""
+    if decision.outcome != Outcome.NEEDS_REVIEW:
+        return None
+    waiting = decision.related[0] if decision.reason == Reason.REVIEW_OPEN else decision.id
+    return Decision.objects.filter(resolves=waiting).first()

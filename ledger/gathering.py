@@ -1,0 +1,207 @@
+"""Reads the facts that the rules need. It reads as little as it can: each needless range read is a false conflict."""
+
+from dataclasses import dataclass, fields
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+import msgspec
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Sum
+from django.utils import timezone
+
+from ledger.controls import read_controls
+from ledger.models import Decision, Order, OrderLine, Refund
+from ledger.models.orders import order_key
+from ledger.policies import policy_facts
+from ledger.rules.facts import (
+    Claim,
+    DailyTotals,
+    EarlierClaim,
+    Facts,
+    Limits,
+    Line,
+    MemoryFacts,
+    OrderFacts,
+    Outcome,
+    Precedent,
+    Reason,
+    Share,
+    Standing,
+)
+from memory.gate import Admission
+from memory.models import Trace
+from memory.traces import current_gate, recalled_in
+from recall_site.db.prepared import Param, Prepared
+from recall_site.models import Identifier
+
+
+@dataclass(frozen=True)
+class Question:
+    """Who claims what. A new request, a staff answer and a replay's "now" all ask it the same way."""
+
+    tenant_id: UUID
+    agent: str
+    order_ref: str
+    customer_digest: str
+    customer_verified: bool
+    claim: Claim
+    trace: Trace | None = None
+
+    @classmethod
+    def behind(cls, decision: Decision) -> "Question":
+        asked = decision.resolves or decision
+        return cls(
+            tenant_id=asked.tenant_id,
+            agent=asked.agent,
+            order_ref=asked.order_ref,
+            customer_digest=asked.customer_digest,
+            customer_verified=asked.customer_verified,
+            claim=asked.facts.claim,
+            trace=asked.trace,
+        )
+
+
+def _claimants_order() -> QuerySet[Order]:
+    """Another customer's order is not found, exactly like one that does not exist."""
+    known_as = Identifier.objects.filter(customer=OuterRef("customer"), digest=Param("customer_digest"))
+    orders = Order.objects.filter(Exists(known_as), tenant_id=Param("tenant_id"), key=Param("key"))
+    return orders.annotate(customer_on_hold=F("customer__on_hold"))
+
+
+_ORDER = Prepared(_claimants_order)
+_LOCKED_ORDER = Prepared(lambda: _claimants_order().select_for_update(of=["self"]))
+_LINES = Prepared(
+    lambda: (
+        OrderLine.objects.filter(order_id=Param("order_id"))
+        .order_by("number")
+        .values_list(*(field.name for field in fields(Line)))
+    )
+)
+_STANDING_CLAIMS = Prepared(
+    lambda: (
+        Decision.objects.filter(
+            Q(outcome=Outcome.APPROVED)
+            | Q(reason=Reason.STAFF_REJECTED)
+            | Q(review__isnull=False, review__closed_at=None),
+            order_id=Param("order_id"),
+        )
+        .order_by("created_at")
+        .values_list("outcome", "amount_minor", "id", "claim_digest", "shares")
+    )
+)
+_STANDING_OF = {
+    Outcome.APPROVED: Standing.REFUNDED,
+    Outcome.NEEDS_REVIEW: Standing.IN_REVIEW,
+    Outcome.DECLINED: Standing.REJECTED,
+}
+
+
+def _refunded(**whose: Param) -> Prepared[Refund]:
+    return Prepared(
+        lambda: (
+            Refund.objects.filter(
+                created_at__gte=Param("since"), created_at__lt=Param("until"), currency=Param("currency"), **whose
+            )
+            .values("currency")
+            .annotate(total=Sum("amount_minor"))
+            .values_list("total")
+        )
+    )
+
+
+_DAILY_TOTALS = {
+    "customer_daily": _refunded(customer_id=Param("customer_id")),
+    "agent_daily": _refunded(tenant_id=Param("tenant_id"), agent=Param("agent")),
+    "shop_daily": _refunded(tenant_id=Param("tenant_id")),
+}
+
+
+def gather(question: Question, *, lock: bool) -> tuple[Order | None, Facts]:
+    """With `lock`, the order cannot change until the transaction ends."""
+    order = (_LOCKED_ORDER if lock else _ORDER).first(
+        tenant_id=question.tenant_id, key=order_key(question.order_ref), customer_digest=question.customer_digest
+    )
+    now = timezone.now()  # Only once the lock is held, so that an order's decisions are in time order.
+    controls = read_controls(question.tenant_id)
+    policy = policy_facts(controls.policy_id)
+    return order, Facts(
+        claim=question.claim,
+        order=_order_facts(order) if order else None,
+        policy=policy,
+        memory=_memory_facts(question.trace, order) if order and question.trace else None,
+        now=now,
+        customer_verified=question.customer_verified,
+        paused=controls.paused,
+        totals=daily_totals(order, question.agent, policy.limits.get(order.currency), now) if order else DailyTotals(),
+    )
+
+
+def _order_facts(order: Any) -> OrderFacts:
+    return OrderFacts(
+        ref=order.ref,
+        currency=order.currency,
+        total_minor=order.total_minor,
+        paid_minor=order.paid_minor,
+        refunded_minor=order.all_refunded_minor,
+        placed_at=order.placed_at,
+        disputed=order.disputed,
+        customer_on_hold=order.customer_on_hold,
+        lines=lines_of(order),
+        earlier=tuple(_earlier_claims(order)),
+    )
+
+
+def lines_of(order: Order) -> tuple[Line, ...]:
+    return tuple(Line(*row) for row in _LINES.rows(order_id=order.id))
+
+
+def _earlier_claims(order: Order) -> list[EarlierClaim]:
+    earlier = [
+        EarlierClaim(_STANDING_OF[outcome], amount or 0, id, digest, msgspec.convert(shares, tuple[Share, ...]))
+        for outcome, amount, id, digest, shares in (
+            _STANDING_CLAIMS.rows(order_id=order.id) if order.claim_count else ()
+        )
+    ]
+    if order.external_refunded_minor:
+        earlier.append(EarlierClaim(Standing.REFUNDED_ELSEWHERE, order.external_refunded_minor))
+    if order.unexplained_minor:
+        earlier.append(EarlierClaim(Standing.MAYBE_REFUNDED_ELSEWHERE, order.unexplained_minor))
+    return earlier
+
+
+def daily_totals(
+    order: Order, agent: str, limits: Limits | None, now: datetime, *, until: datetime | None = None
+) -> DailyTotals:
+    """The totals that `limits` cap, for the UTC day of `now`; with `until`, as they stood at that time."""
+    since = now.astimezone(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
+    scope = {"tenant_id": order.tenant_id, "customer_id": order.customer_id, "agent": agent, "currency": order.currency}
+    return DailyTotals(
+        **{
+            name: sum(int(total) for (total,) in query.rows(since=since, until=until or since + timedelta(1), **scope))
+            for name, query in _DAILY_TOTALS.items()
+            if limits and getattr(limits, name) is not None
+        }
+    )
+
+
+def _memory_facts(trace: Trace, order: Order) -> MemoryFacts:
+    gate = current_gate(trace.tenant_id)
+    return MemoryFacts(
+        position=trace.position,
+        recalled_at=trace.created_at,
+        for_this_customer=Identifier.objects.filter(customer=order.customer_id, digest=trace.customer_digest).exists(),
+        already_used=Decision.objects.filter(trace=trace, reason=Reason.PRECEDENT).exists(),
+        gate_version=gate.version,
+        precedents=tuple(
+            Precedent(
+                version_id=version.id,
+                is_current=version.is_current,
+                candidate=version.candidate(result.similarity),
+                thresholds=gate.thresholds_for(version),
+                amount_minor=version.action_amount_minor,
+                currency=version.action_currency,
+            )
+            for version, result in recalled_in(trace)
+            if result.admission == Admission.RELY and version.action_amount_minor
+        ),
+    )

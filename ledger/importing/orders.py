@@ -1,0 +1,162 @@
+"""Importing orders: check the whole file, then store it in chunks that refunds can slip between."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from uuid import UUID
+
+import msgspec
+
+from ledger.drafts import LineDraft, OrderDraft
+from ledger.importing import plain
+from ledger.models import Order, OrderLine
+from ledger.models.orders import order_key
+from ledger.orders import Change, put_orders, require_same_currency
+from recall_site.errors import InvalidFile, Refused
+from recall_site.importing.progress import Progress, unwatched
+from recall_site.importing.rows import Reading
+from recall_site.importing.staging import Staged, Staging
+from recall_site.importing.statistics import StatisticsKeeper
+from recall_site.limits import IMPORT_CHUNK_ROWS, MAX_ORDER_LINES
+from recall_site.models import Customer, Identifier
+from recall_site.tables import Row, Table, open_table
+
+HEAD = ""  # The part of a staged order that is not one of its lines.
+LINES_PREFIX = "lines."
+
+
+@dataclass
+class Summary:
+    orders: int = 0
+    lines: int = 0
+    without_customer: int = 0
+    frozen: int = 0
+    changes: Counter[str] = field(default_factory=lambda: Counter(dict.fromkeys(Change, 0)))
+
+
+def import_orders(
+    *,
+    tenant_id: UUID,
+    path: Path,
+    lines_path: Path | None = None,
+    reading: Reading,
+    dry_run: bool = False,
+    progress: Progress = unwatched,
+) -> Summary:
+    """A bad file changes nothing. An interrupted import finishes when it is run again."""
+    with closing(Staging()) as staging:
+        table = _open_orders(path, reading)
+        for row in _watched(table, progress):
+            _stage_order(staging, row, plain.read_order(row, reading))
+        if lines_path:
+            _stage_lines_file(staging, _open_lines(lines_path, reading), reading, progress)
+        summary = _check_against_ledger(tenant_id, staging, table)
+        if not dry_run:
+            _store(tenant_id, staging, summary, progress)
+        return summary
+
+
+def _is_for_lines(name: str) -> bool:
+    fields = {column.field for column in plain.LINE_COLUMNS} - {column.field for column in plain.ORDER_COLUMNS}
+    return name.startswith(LINES_PREFIX) or name in fields
+
+
+def _open_orders(path: Path, reading: Reading) -> Table:
+    mapping = {name: header for name, header in reading.mapping.items() if not _is_for_lines(name)}
+    table = open_table(path, plain.ORDER_COLUMNS, mapping=mapping, spelling=reading.spelling)
+    if table.row_count and not table.fields & {
+        "customer",
+        *(f"customer_{name}" for name in plain.CUSTOMER_FIELDS[:-1]),
+    }:
+        raise InvalidFile(f"{table.name} has no column for the customer; name one with --map customer_email=Column")
+    return table
+
+
+def _open_lines(path: Path, reading: Reading) -> Table:
+    mapping = {
+        name.removeprefix(LINES_PREFIX): header for name, header in reading.mapping.items() if _is_for_lines(name)
+    }
+    order_id, *others = plain.LINE_COLUMNS
+    if shared := reading.mapping.get("order_id"):  # Usually both files call it the same.
+        order_id = replace(order_id, aliases=(shared, *order_id.aliases))
+    return open_table(path, [order_id, *others], mapping=mapping, spelling=reading.spelling)
+
+
+def _watched(table: Table, progress: Progress) -> Iterator[Row]:
+    advance = progress(f"Checking {table.name}", table.row_count)
+    for row in table:
+        yield row
+        advance(1)
+
+
+def _stage_order(staging: Staging, row: Row, draft: OrderDraft) -> None:
+    earlier = staging.add(order_key(draft.ref), HEAD, Staged(row.line, draft))
+    if earlier and earlier.value != draft:
+        raise row.error("order_id", f"line {earlier.line} has the same order with other values")
+
+
+def _stage_lines_file(staging: Staging, table: Table, reading: Reading, progress: Progress) -> None:
+    for row in _watched(table, progress):
+        key = order_key(row.text("order_id"))
+        if (head := staging.get(key, HEAD)) is None:
+            raise row.error("order_id", "the orders file has no such order")
+        if head.value.lines:
+            raise row.error("order_id", "the orders file already gives this order's lines")
+        _stage_line(
+            staging, row, key, plain.read_line(row, reading, currency=head.value.currency, number=staging.size(key))
+        )
+
+
+def _stage_line(staging: Staging, row: Row, key: str, line: LineDraft) -> None:
+    earlier = staging.add(key, line.ref, Staged(row.line, line))
+    if earlier and earlier.value != line:
+        raise row.error("line_no", f"line {earlier.line} has the same order and line number with other values")
+    if staging.size(key) - 1 > MAX_ORDER_LINES:
+        raise row.error("order_id", f"the order has more than {MAX_ORDER_LINES:,} lines")
+
+
+def _chunks(staging: Staging) -> Iterator[list[Staged]]:
+    """Orders with their lines put in."""
+    for groups in staging.chunks(IMPORT_CHUNK_ROWS):
+        yield [
+            Staged(head.line, replace(head.value, lines=tuple(line.value for line in lines))) if lines else head
+            for head, *lines in groups
+        ]
+
+
+def _check_against_ledger(tenant_id: UUID, staging: Staging, table: Table) -> Summary:
+    summary = Summary()
+    for chunk in _chunks(staging):
+        by_key = {order_key(staged.value.ref): staged for staged in chunk}
+        stored = Order.objects.filter(tenant_id=tenant_id, key__in=by_key)
+        for order in stored.exclude(claim_count=0, external_refunded_minor=0):
+            line, draft = by_key[order.key]
+            try:
+                require_same_currency(order, draft.currency)
+            except Refused as error:
+                raise InvalidFile(
+                    f"{table.name}, line {line}, column 'currency', value {draft.currency!r}: {error}"
+                ) from None
+        summary.orders += len(chunk)
+        summary.lines += sum(len(draft.lines or ()) for _, draft in chunk)
+        summary.without_customer += sum(not draft.customer.is_identified for _, draft in chunk)
+    return summary
+
+
+def _store(tenant_id: UUID, staging: Staging, summary: Summary, progress: Progress) -> None:
+    advance = progress("Storing orders", summary.orders)
+    statistics = StatisticsKeeper(Order, OrderLine, Customer, Identifier)
+    for chunk in _chunks(staging):
+        drafts = [replace(draft, import_digest=_digest(draft)) for _, draft in chunk]
+        for order, change in put_orders(tenant_id=tenant_id, drafts=drafts):
+            summary.changes[change] += 1
+            summary.frozen += order.frozen
+        statistics.note(summary.changes[Change.ADDED])
+        advance(len(chunk))
+
+
+def _digest(draft: OrderDraft) -> str:
+    return hashlib.sha256(msgspec.json.encode(draft)).hexdigest()

@@ -1,0 +1,113 @@
+"""Recall's own layout of order files: one row an order, with lines in a second file or nested in JSON Lines."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from ledger.api.requests import LineRequest, OrderRequest, line_draft, order_draft
+from ledger.drafts import LineDraft, OrderDraft
+from recall_site.api.fields import blaming
+from recall_site.importing.rows import Reading, amount_in, blaming_cells, currency_of
+from recall_site.money import parse_amount, to_minor
+from recall_site.tables import Column, Kind, Row
+
+ORDER_COLUMNS = (
+    Column("order_id", required=True, aliases=("order_ref", "order_number", "ref")),
+    Column("customer_email", aliases=("email",)),
+    Column("customer_id"),
+    Column("customer_phone", aliases=("phone",)),
+    Column("customer_handle"),
+    Column("customer_name"),
+    Column("currency"),
+    Column("total", Kind.AMOUNT, required=True),
+    Column("paid", Kind.AMOUNT),
+    Column("shipping", Kind.AMOUNT),
+    Column("already_refunded", Kind.AMOUNT),
+    Column("placed_at", Kind.TIME),
+    Column("status"),
+    Column("payment_status", aliases=("financial_status",)),
+    Column("disputed", Kind.BOOLEAN),
+    Column("payment_provider"),
+    Column("payment_id"),
+    *(Column(name, Kind.NESTED) for name in ("customer", "lines", "external_refunds", "payment")),
+)
+LINE_COLUMNS = (
+    Column("order_id", required=True, aliases=("order_ref", "order_number")),
+    Column("line_no", aliases=("ref",)),
+    Column("item_id", aliases=("sku",)),
+    Column("name"),
+    Column("quantity", Kind.INTEGER, required=True),
+    Column("unit_price", Kind.AMOUNT, required=True),
+    Column("line_total", Kind.AMOUNT, aliases=("total",)),
+    Column("currency"),
+)
+CUSTOMER_FIELDS = ("id", "email", "phone", "handle", "name")
+ORDER_CELLS = {
+    "ref": "order_id",
+    "payment.provider": "payment_provider",
+    "payment.id": "payment_id",
+    **{f"customer.{name}": f"customer_{name}" for name in CUSTOMER_FIELDS},
+}
+LINE_CELLS = {"ref": "line_no", "sku": "item_id", "total": "line_total"}
+# Only a *payment* status says this. A delivery status of "pending" is a paid order.
+UNPAID = frozenset({"unpaid", "not paid", "voided", "void", "pending", "authorized", "authorised", "expired", "failed"})
+
+_ORDER, _LINE = OrderRequest(), LineRequest()
+
+
+def read_order(row: Row, reading: Reading) -> OrderDraft:
+    currency = currency_of(row, reading, amount="total")
+    nested = {
+        name: value
+        for name in ("lines", "external_refunds", "payment")
+        if isinstance(value := row.nested(name), list | dict)
+    }
+    data: dict[str, Any] = {
+        "customer": _customer(row),
+        "currency": currency,
+        **{name: amount_in(row, name, currency, reading) for name in ("total", "paid", "shipping")},
+        "placed_at": row.time("placed_at"),
+        "status": row.text("status") or None,
+        "disputed": row.boolean("disputed"),
+        **nested,
+    }
+    if data["paid"] is None and row.text("payment_status").lower().replace("_", " ") in UNPAID:
+        data["paid"] = 0
+    if provider := row.text("payment_provider"):
+        data["payment"] = {"provider": provider, "id": row.text("payment_id")}
+    if isinstance(lines := data.get("lines"), list):
+        data["lines"] = _with_api_names(lines)
+    with blaming_cells(row, ORDER_CELLS):
+        draft = order_draft(row.text("order_id"), _ORDER.run_validation(data))
+        with blaming("already_refunded"):
+            refunded = to_minor(parse_amount(amount_in(row, "already_refunded", currency, reading) or 0), currency)
+    return replace(draft, reported_refunded_minor=refunded)
+
+
+def _customer(row: Row) -> dict[str, Any]:
+    nested = row.nested("customer")
+    flat = {name: text for name in CUSTOMER_FIELDS if (text := row.text(f"customer_{name}"))}
+    return (nested if isinstance(nested, dict) else {}) | flat
+
+
+def _with_api_names(lines: Sequence[Any]) -> list[Any]:
+    return [
+        {"ref": line.get("line_no", number), "sku": line.get("item_id"), **line} if isinstance(line, dict) else line
+        for number, line in enumerate(lines, start=1)
+    ]
+
+
+def read_line(row: Row, reading: Reading, *, currency: str, number: int) -> LineDraft:
+    """`number` is its place in the order, which is its ref if it has no other."""
+    if row.text("currency").upper() not in ("", currency):
+        raise row.error("currency", f"the order is in {currency}")
+    data = {
+        "ref": row.text("line_no") or str(number),
+        "name": row.text("name") or row.text("item_id"),
+        "sku": row.text("item_id"),
+        "quantity": row.integer("quantity"),
+        "unit_price": amount_in(row, "unit_price", currency, reading),
+        "total": amount_in(row, "line_total", currency, reading),
+    }
+    with blaming_cells(row, LINE_CELLS):
+        return line_draft(_LINE.run_validation(data), currency)

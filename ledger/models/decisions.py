@@ -1,0 +1,131 @@
+import msgspec
+from django.db import models
+from django.db.models import Q
+
+from ledger.models.orders import Order
+from ledger.rules.facts import Facts, Outcome, Reason
+from memory.models import Trace
+from recall_site.db.bases import History
+from recall_site.limits import MAX_REF_LENGTH
+from recall_site.models import Customer, TenantRecord
+from recall_site.money import display
+
+
+def _choices(values: type[Outcome] | type[Reason]) -> list[tuple[str, str]]:
+    return [(one.value, one.replace("_", " ").capitalize()) for one in values]
+
+
+def reason_choices() -> list[tuple[str, str]]:
+    return _choices(Reason)  # Given as a callable, so that a new reason needs no migration.
+
+
+class Decision(TenantRecord, History):
+    """One answer to one request, with everything that the rules were told."""
+
+    created_at = models.DateTimeField()
+    agent = models.CharField(max_length=200, help_text="The key's name, or the member of staff.")
+    channel = models.CharField(max_length=64, blank=True)
+    # A digest, because an agent may build its idempotency keys from a customer's address. Staff answers have none.
+    key_digest = models.CharField(max_length=64, blank=True)
+    fingerprint = models.CharField(max_length=64)
+    resolves = models.OneToOneField("self", models.PROTECT, related_name="resolution", null=True, blank=True)
+
+    order_ref = models.CharField(max_length=MAX_REF_LENGTH, help_text="As the claim gave it.")
+    order = models.ForeignKey(Order, models.PROTECT, db_index=False, related_name="decisions", null=True, blank=True)
+    customer_digest = models.CharField(max_length=64)
+    customer_verified = models.BooleanField()
+    claim_digest = models.CharField(max_length=32)
+    trace = models.ForeignKey(Trace, models.PROTECT, db_index=False, related_name="+", null=True, blank=True)
+    rules_version = models.PositiveSmallIntegerField()
+    inputs = models.JSONField()  # A `Facts`.
+
+    outcome = models.CharField(max_length=16, choices=_choices(Outcome))
+    reason = models.CharField(max_length=32, choices=reason_choices)
+    amount_minor = models.BigIntegerField(null=True, blank=True)
+    currency = models.CharField(max_length=3, blank=True)
+    shares = models.JSONField(default=list)  # A list of `Share`.
+    related = models.JSONField(default=list)
+
+    # Erasable.
+    customer = models.CharField(max_length=MAX_REF_LENGTH, blank=True)
+    customer_reason = models.TextField(blank=True)
+    note = models.TextField(blank=True)
+    conversation = models.CharField(max_length=MAX_REF_LENGTH, blank=True)
+    redacted = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["key_digest", "tenant", "agent"], condition=~Q(key_digest=""), name="idempotency_key_unique"
+            ),
+            models.UniqueConstraint(
+                fields=["trace"], condition=Q(reason=Reason.PRECEDENT.value), name="trace_supports_one_approval"
+            ),
+            models.CheckConstraint(
+                condition=~Q(outcome=Outcome.APPROVED.value)
+                | Q(order__isnull=False, amount_minor__isnull=False, amount_minor__gt=0),
+                name="approval_has_order_and_amount",
+            ),
+            models.CheckConstraint(
+                condition=~Q(key_digest="") | Q(resolves__isnull=False), name="decision_has_key_or_resolves"
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["order"], name="decision_by_order"),
+            models.Index(fields=["customer_digest"], name="decision_by_customer"),
+            models.Index(fields=["tenant", "id"], name="decision_by_tenant"),
+        ]
+
+    def __str__(self) -> str:
+        amount = f" {self.amount_display}" if self.amount_minor is not None else ""
+        return f"{self.get_outcome_display()}:{amount} on order {self.order_ref}"
+
+    @property
+    def amount_display(self) -> str:
+        return "" if self.amount_minor is None else display(self.amount_minor, self.currency)
+
+    @property
+    def facts(self) -> Facts:
+        return msgspec.convert(self.inputs, Facts)
+
+
+class Refund(TenantRecord):
+    class Status(models.TextChoices):
+        MANUAL = "manual"
+
+    decision = models.OneToOneField(Decision, models.PROTECT, related_name="refund")
+    order = models.ForeignKey(Order, models.PROTECT, db_index=False, related_name="refunds")
+    amount_minor = models.BigIntegerField()
+    currency = models.CharField(max_length=3)
+    status = models.CharField(max_length=16, choices=Status, default=Status.MANUAL)
+    created_at = models.DateTimeField()
+    # Whose daily limits it counts towards.
+    customer = models.ForeignKey(Customer, models.PROTECT, db_index=False, related_name="+")
+    agent = models.CharField(max_length=200)
+
+    class Meta:
+        constraints = [models.CheckConstraint(condition=Q(amount_minor__gt=0), name="refund_is_positive")]
+        indexes = [
+            models.Index(fields=["order"], name="refund_by_order"),
+            models.Index(fields=["customer", "created_at"], name="refund_by_customer"),
+            models.Index(fields=["tenant", "created_at"], name="refund_by_day"),
+        ]
+
+    def __str__(self) -> str:
+        return display(self.amount_minor, self.currency)
+
+
+class Review(TenantRecord):
+    """A claim in the staff's queue."""
+
+    decision = models.OneToOneField(Decision, models.PROTECT, related_name="review")
+    opened_at = models.DateTimeField()
+    closed_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        default_permissions = ("view",)
+        permissions = [("answer_review", "Can approve or reject a claim")]
+        indexes = [models.Index(fields=["tenant", "opened_at"], condition=Q(closed_at=None), name="review_queue")]
+
+    def __str__(self) -> str:
+        return f"{self.decision.amount_display} on order {self.decision.order_ref}"

@@ -1,0 +1,121 @@
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+
+from ledger.rules.facts import SHIPPING
+from recall_site.db.bases import Record
+from recall_site.limits import MAX_NAME_LENGTH, MAX_REF_LENGTH
+from recall_site.models import Customer, TenantRecord
+
+
+def order_key(ref: str) -> str:
+    """Order refs ignore letter case and a leading #."""
+    return ref.strip().lstrip("#").strip().lower()
+
+
+class Order(TenantRecord):
+    """The fence for money: whatever changes an order, its lines or its claims locks and updates this row."""
+
+    ref = models.CharField(max_length=MAX_REF_LENGTH)
+    key = models.TextField()
+    customer = models.ForeignKey(Customer, models.PROTECT, db_index=False, related_name="+", null=True, blank=True)
+    currency = models.CharField(max_length=3)
+    total_minor = models.BigIntegerField()
+    paid_minor = models.BigIntegerField()
+    placed_at = models.DateTimeField(null=True, blank=True)
+    status = models.CharField(max_length=MAX_REF_LENGTH, blank=True)
+    disputed = models.BooleanField(default=False)
+    payment_provider = models.CharField(max_length=MAX_REF_LENGTH, blank=True)
+    payment_id = models.CharField(max_length=MAX_REF_LENGTH, blank=True)
+    updated_at = models.DateTimeField(null=True, blank=True, help_text="When the shop's own system last changed it.")
+    synced_at = models.DateTimeField(default=timezone.now)
+    import_digest = models.CharField(max_length=64, blank=True)
+
+    # Running totals, so that a decision need not read other rows. `recall verify` recomputes them.
+    refunded_minor = models.BigIntegerField(default=0)
+    external_refunded_minor = models.BigIntegerField(default=0)
+    claim_count = models.PositiveIntegerField(default=0, help_text="Decisions that a later claim must look at.")
+    frozen = models.BooleanField(default=False, help_text="More has been refunded than the shop says was paid.")
+
+    # Exports give one "refunded" figure, which may or may not include our own refunds.
+    reported_refunded_minor = models.BigIntegerField(default=0, help_text="The highest such figure.")
+    reported_external_minor = models.BigIntegerField(default=0, help_text="The part that cannot have been ours.")
+    unexplained_minor = models.BigIntegerField(default=0, help_text="The part that may be ours; staff must look.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["tenant", "key"], name="order_ref_unique"),
+            models.CheckConstraint(
+                condition=Q(refunded_minor__gte=0, refunded_minor__lte=F("paid_minor")), name="refunds_within_payment"
+            ),
+            models.CheckConstraint(
+                condition=Q(frozen=True) | Q(external_refunded_minor__lte=F("paid_minor") - F("refunded_minor")),
+                name="overshoot_is_frozen",
+            ),
+            models.CheckConstraint(
+                condition=Q(total_minor__gte=0, external_refunded_minor__gte=0), name="order_amounts_not_negative"
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["customer"], name="order_by_customer"),
+            models.Index(fields=["tenant", "id"], name="order_by_tenant"),
+        ]
+
+    def __str__(self) -> str:
+        return self.ref
+
+    @property
+    def all_refunded_minor(self) -> int:
+        return self.refunded_minor + self.external_refunded_minor
+
+    @property
+    def remaining_minor(self) -> int:
+        return max(self.paid_minor - self.all_refunded_minor, 0)
+
+
+class OrderLine(Record):
+    order = models.ForeignKey(Order, models.PROTECT, db_index=False, related_name="lines")
+    number = models.PositiveIntegerField(help_text="Its place in the order.")
+    ref = models.CharField(max_length=MAX_REF_LENGTH, blank=True, help_text="Empty for shipping.")
+    name = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    sku = models.CharField("SKU", max_length=MAX_REF_LENGTH, blank=True)
+    quantity = models.PositiveIntegerField()
+    unit_price_minor = models.BigIntegerField()
+    listed_minor = models.BigIntegerField(help_text="The line's total as the shop gave it.")
+    paid_minor = models.BigIntegerField(help_text="With its share of the order's discounts and tax.")
+    refunded_minor = models.BigIntegerField(default=0)
+    refunded_units = models.PositiveIntegerField(default=0)
+    withdrawn = models.BooleanField(default=False, help_text="A sync dropped it after it was refunded.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["order", "ref"], condition=Q(withdrawn=False), name="line_ref_unique"),
+            models.CheckConstraint(
+                condition=Q(refunded_minor__gte=0, refunded_minor__lte=F("paid_minor")), name="refunds_within_line"
+            ),
+            models.CheckConstraint(
+                condition=Q(quantity__gte=1, refunded_units__lte=F("quantity")), name="units_within_line"
+            ),
+        ]
+        indexes = [models.Index(fields=["order", "number"], name="line_by_order")]
+
+    def __str__(self) -> str:
+        return "Shipping" if self.ref == SHIPPING else self.name or self.ref
+
+
+class ExternalRefund(Record):
+    """A refund that was made without Recall."""
+
+    order = models.ForeignKey(Order, models.PROTECT, db_index=False, related_name="external_refunds")
+    ref = models.CharField(max_length=MAX_REF_LENGTH)
+    amount_minor = models.BigIntegerField()
+    recorded_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["order", "ref"], name="external_refund_once"),
+            models.CheckConstraint(condition=Q(amount_minor__gte=0), name="external_refund_not_negative"),
+        ]
+
+    def __str__(self) -> str:
+        return self.ref

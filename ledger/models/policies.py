@@ -1,0 +1,33 @@
+from django.db import models
+from django.utils import timezone
+
+from recall_site.db.bases import History
+from recall_site.models import Tenant, TenantRecord
+
+
+class Policy(TenantRecord, History):
+    version = models.PositiveIntegerField()
+    terms = models.JSONField()  # A `ledger.rules.facts.PolicyFacts`.
+    author = models.CharField(max_length=200)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name_plural = "policies"
+        constraints = [models.UniqueConstraint(fields=["tenant", "version"], name="policy_version_unique")]
+
+    def __str__(self) -> str:
+        return f"Policy version {self.version}"
+
+
+class Controls(models.Model):
+    """A tenant's switches, in one row that every decision reads and almost nothing writes."""
+
+    tenant = models.OneToOneField(Tenant, models.PROTECT, primary_key=True, related_name="+")
+    policy = models.ForeignKey(Policy, models.PROTECT, db_index=False, related_name="+", null=True, blank=True)
+    paused = models.BooleanField(default=False)
+
+    class Meta:
+        verbose_name_plural = "controls"
+
+    def __str__(self) -> str:
+        return f"Controls of {self.tenant}"

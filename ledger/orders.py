@@ -1,0 +1,166 @@
+"""Storing orders as a shop states them. A sync never resets what has been refunded."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from django.db.models import Model
+from django.utils import timezone
+
+from ledger.drafts import OrderDraft
+from ledger.lines import synced_lines
+from ledger.models import ExternalRefund, Order, OrderLine, Refund
+from ledger.models.orders import order_key
+from recall_site.customers import ensure_customers
+from recall_site.db.transactions import row_locked
+from recall_site.errors import Refused
+from recall_site.models import Customer
+
+
+class Change(StrEnum):
+    ADDED = "added"
+    UPDATED = "updated"
+    UNCHANGED = "unchanged"
+
+
+class Synced(NamedTuple):
+    order: Order
+    change: Change
+
+
+def put_order(*, tenant_id: UUID, draft: OrderDraft) -> Synced:
+    return put_orders(tenant_id=tenant_id, drafts=[draft])[0]
+
+
+@row_locked
+def put_orders(*, tenant_id: UUID, drafts: Sequence[OrderDraft]) -> list[Synced]:
+    """Create or update orders, all or none. No two drafts may name the same order."""
+    keys = [order_key(draft.ref) for draft in drafts]
+    # Always locked in key order, so that two syncs cannot deadlock.
+    locked = Order.objects.select_for_update().filter(tenant_id=tenant_id, key__in=keys).order_by("key")
+    stored = {order.key: order for order in locked}
+    batch = _Batch(list(stored.values()))
+    orders = [stored.get(key) or Order(tenant_id=tenant_id, key=key) for key in keys]
+    news = [(order, draft) for order, draft in zip(orders, drafts, strict=True) if not _was_imported(order, draft)]
+    customers = ensure_customers(tenant_id, [draft.customer for _, draft in news])
+    changes = {
+        order.key: batch.sync(order, draft, customer) for (order, draft), customer in zip(news, customers, strict=True)
+    }
+    batch.save()
+    return [Synced(order, changes.get(order.key, Change.UNCHANGED)) for order in orders]
+
+
+def require_same_currency(order: Order, currency: str) -> None:
+    if order.currency != currency and (order.claim_count or order.external_refunded_minor):
+        message = f"Order {order.ref} has claims or refunds in {order.currency}, so its currency cannot change."
+        raise Refused(message, code="currency_fixed")
+
+
+def _was_imported(order: Order, draft: OrderDraft) -> bool:
+    return bool(draft.import_digest) and draft.import_digest == order.import_digest
+
+
+def _values(row: Model) -> list[Any]:
+    return [getattr(row, field.attname) for field in row._meta.concrete_fields]
+
+
+class _Batch:
+    """Holds back new rows, so that a chunk of an import is a few bulk inserts."""
+
+    def __init__(self, stored: list[Order]) -> None:
+        self.lines: dict[UUID, list[OrderLine]] = defaultdict(list)
+        self.external: dict[UUID, dict[str, ExternalRefund]] = defaultdict(dict)
+        self.new_rows: dict[Any, list[Model]] = {Order: [], OrderLine: [], ExternalRefund: []}
+        for line in OrderLine.objects.filter(order__in=stored).order_by("number"):
+            self.lines[line.order_id].append(line)
+        for refund in ExternalRefund.objects.filter(order__in=stored):
+            self.external[refund.order_id][refund.ref] = refund
+
+    def sync(self, order: Order, draft: OrderDraft, customer: Customer | None) -> Change:
+        is_new = order._state.adding
+        before = _values(order)
+        require_same_currency(order, draft.currency)
+        is_stale = bool(order.updated_at and draft.updated_at and draft.updated_at < order.updated_at)
+        changed = self._sync_external_refunds(order, draft, is_stale=is_stale)
+        if not is_stale:
+            changed |= self._sync_lines(order, draft)
+            _restate(order, draft, customer)
+        _count_external_refunds(order, draft, sum(refund.amount_minor for refund in self.external[order.id].values()))
+        order.frozen = order.all_refunded_minor > order.paid_minor or (is_stale and order.frozen)
+        # The payment cannot fall below what we have already paid back. Nothing then remains.
+        order.paid_minor = max(order.paid_minor, order.refunded_minor)
+        changed |= _values(order) != before
+        order.import_digest = draft.import_digest or order.import_digest
+        if is_new:
+            self.new_rows[Order].append(order)
+            return Change.ADDED
+        if changed or draft.import_digest:
+            # Also when only lines changed: a refund that read them must notice, and it watches this row.
+            order.synced_at = timezone.now()
+            order.save()
+        return Change.UPDATED if changed else Change.UNCHANGED
+
+    def _sync_lines(self, order: Order, draft: OrderDraft) -> bool:
+        stored = self.lines[order.id]
+        before = {line.id: _values(line) for line in stored}
+        lines = synced_lines(order, stored, draft)
+        if gone := before.keys() - {line.id for line in lines}:
+            OrderLine.objects.filter(pk__in=gone).delete()
+        altered = [line for line in lines if before.get(line.id) != _values(line)]
+        for line in sorted(altered, key=lambda line: not line.withdrawn):  # A ref is freed before it is taken.
+            self._save(line)
+        return bool(gone or altered)
+
+    def _sync_external_refunds(self, order: Order, draft: OrderDraft, *, is_stale: bool) -> bool:
+        """Refunds are only ever added: a sync that leaves one out may simply be older."""
+        known, changed = self.external[order.id], False
+        ours = _our_refund_ids(order) if draft.external_refunds else set()
+        for ref, amount_minor in draft.external_refunds.items():
+            if ref in ours or (ref in known and (is_stale or known[ref].amount_minor == amount_minor)):
+                continue
+            refund = known.setdefault(ref, ExternalRefund(order=order, ref=ref))
+            refund.amount_minor, changed = amount_minor, True
+            self._save(refund)
+        return changed
+
+    def _save(self, row: Model) -> None:
+        if row._state.adding:
+            self.new_rows[type(row)].append(row)
+        else:
+            row.save()
+
+    def save(self) -> None:
+        for model, rows in self.new_rows.items():
+            model.objects.bulk_create(rows)
+
+
+def _our_refund_ids(order: Order) -> set[str]:
+    """A shop that pays a manual refund itself may list it back to us under our id."""
+    return (
+        {str(id) for id in Refund.objects.filter(order=order).values_list("id", flat=True)}
+        if order.claim_count
+        else set()
+    )
+
+
+def _restate(order: Order, draft: OrderDraft, customer: Customer | None) -> None:
+    order.ref = order.ref or draft.ref
+    order.currency, order.total_minor, order.paid_minor = draft.currency, draft.total_minor, draft.paid_minor
+    if customer:
+        order.customer = customer
+    if draft.payment:
+        order.payment_provider, order.payment_id = draft.payment.provider, draft.payment.id
+    for name in ("placed_at", "updated_at", "status", "disputed"):
+        if (value := getattr(draft, name)) is not None:
+            setattr(order, name, value)
+
+
+def _count_external_refunds(order: Order, draft: OrderDraft, listed_minor: int) -> None:
+    """An export's figure may include our refunds and the listed ones, so only its excess over ours is certain."""
+    if (rise := draft.reported_refunded_minor - order.reported_refunded_minor) > 0:
+        certain = max(order.reported_external_minor, draft.reported_refunded_minor - order.refunded_minor)
+        order.unexplained_minor += rise - (certain - order.reported_external_minor)
+        order.reported_refunded_minor, order.reported_external_minor = draft.reported_refunded_minor, certain
+    order.external_refunded_minor = max(listed_minor, order.reported_external_minor)

@@ -1,0 +1,77 @@
+"""Replay: a decision as the agent saw it, and the same claim today. It calls no model and writes nothing."""
+
+from dataclasses import dataclass, replace
+
+import msgspec
+
+from ledger.decisions import resolution_of
+from ledger.gathering import Question, daily_totals, gather
+from ledger.models import Decision
+from ledger.rules import RULES, authorise
+from ledger.rules.facts import Facts, PolicyFacts, Verdict
+from memory.models import Version
+from memory.traces import Recalled, nearest_at, recalled_in
+from recall_site.db.transactions import snapshot
+
+
+@dataclass(frozen=True)
+class Replay:
+    decision: Decision
+    exact: bool
+    then: Facts
+    memory: list[Recalled]
+    nearest: list[Recalled] | None
+    now: Facts
+    verdict_now: Verdict
+    verdict_under_new_policy: Verdict | None  # The facts of then under today's policy, if that has changed.
+    resolution: Decision | None
+    rewritten: list[tuple[Version, Version]]  # Each recalled memory that has changed: as it was, and as it is.
+
+    @property
+    def redacted(self) -> bool:
+        trace = self.decision.trace
+        shown = [*self.memory, *(self.nearest or ())]
+        return self.decision.redacted or bool(trace and trace.redacted) or any(one.version.redacted for one in shown)
+
+
+def replays_exactly(decision: Decision) -> bool:
+    """Whether the rules of the day, given the stored inputs, reach the recorded outcome, reason and amount."""
+    try:
+        verdict = RULES[decision.rules_version](decision.facts)
+    except (KeyError, TypeError, ValueError, ArithmeticError, msgspec.ValidationError):
+        return False  # Inputs that were tampered with need not even run.
+    recorded = (decision.outcome, decision.reason, decision.amount_minor, decision.currency)
+    return (verdict.outcome, verdict.reason, verdict.amount_minor, verdict.currency) == recorded
+
+
+def replay(decision: Decision) -> Replay:
+    with snapshot():
+        then, trace = decision.facts, decision.trace
+        question = Question.behind(decision)
+        if decision.currency:  # The claim was made in this currency, whatever a later sync has made of the order.
+            question = replace(question, claim=replace(question.claim, currency=decision.currency))
+        _, now = gather(question, lock=False)
+        memory = recalled_in(trace) if trace else []
+        stale = {one.version.memory_id: one.version for one in memory if not one.version.is_current}
+        current = Version.objects.filter(memory_id__in=stale, replaced_position=None).order_by("position")
+        return Replay(
+            decision=decision,
+            exact=replays_exactly(decision),
+            then=then,
+            memory=memory,
+            nearest=nearest_at(trace) if trace else None,
+            now=now,
+            verdict_now=authorise(now),
+            verdict_under_new_policy=None if now.policy == then.policy else under_policy(decision, now.policy),
+            resolution=resolution_of(decision),
+            rewritten=[(stale[version.memory_id], version) for version in current],
+        )
+
+
+def under_policy(decision: Decision, policy: PolicyFacts) -> Verdict:
+    """What the claim would have got at the time, had `policy` been in force."""
+    facts = replace(decision.facts, policy=policy)
+    if decision.order and facts.order:
+        limits = policy.limits.get(facts.order.currency)
+        facts = replace(facts, totals=daily_totals(decision.order, decision.agent, limits, facts.now, until=facts.now))
+    return authorise(facts)

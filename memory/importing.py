@@ -1,0 +1,112 @@
+"""Importing cases: check the whole file, then store it in chunks."""
+
+import hashlib
+import re
+from collections import Counter
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from memory.api.requests import CaseRequest, case_draft
+from memory.cases import CaseDraft, put_cases
+from memory.models import Embedding, Operation, Version
+from recall_site.importing.progress import Progress, unwatched
+from recall_site.importing.rows import Reading, amount_in, blaming_cells, currency_of
+from recall_site.importing.staging import Staged, Staging
+from recall_site.importing.statistics import StatisticsKeeper
+from recall_site.keys import Caller
+from recall_site.limits import MAX_REF_LENGTH
+from recall_site.tables import Column, Kind, Row, open_table
+
+# Smaller than an order import's: each case is an insert into the vector index, made with the log locked.
+CHUNK_CASES = 100
+COLUMNS = (
+    Column("case_id", aliases=("ref",)),
+    Column("problem", required=True),
+    Column("resolution"),
+    Column("outcome"),
+    Column("occurred_at", Kind.TIME),
+    Column("channel"),
+    Column("customer", aliases=("customer_email",)),
+    Column("source"),
+    Column("verified", Kind.BOOLEAN),
+    Column("tags", Kind.NESTED),
+    Column("action", Kind.NESTED),
+    Column("refund_amount", Kind.AMOUNT),
+    Column("currency"),
+)
+CHANGES = {Operation.ADD: "added", Operation.UPDATE: "updated", Operation.NOOP: "unchanged"}
+
+_CASE = CaseRequest()
+
+
+@dataclass
+class Summary:
+    cases: int = 0
+    still_open: int = 0
+    changes: Counter[str] = field(default_factory=lambda: Counter(dict.fromkeys(CHANGES.values(), 0)))
+
+
+def import_cases(
+    *,
+    caller: Caller,
+    path: Path,
+    verified: bool,
+    reading: Reading,
+    dry_run: bool = False,
+    progress: Progress = unwatched,
+) -> Summary:
+    """A bad file changes nothing. An interrupted import finishes when it is run again."""
+    table = open_table(path, COLUMNS, mapping=reading.mapping, spelling=reading.spelling)
+    summary = Summary()
+    with closing(Staging()) as staging:
+        advance = progress(f"Checking {table.name}", table.row_count)
+        for row in table:
+            if "case_id" in table.fields and not 0 < len(row.text("case_id")) <= MAX_REF_LENGTH:
+                raise row.error("case_id", f"must be 1 to {MAX_REF_LENGTH} characters")
+            draft = _read_case(row, reading, source=table.name, verified=verified)
+            if (earlier := staging.add(draft.ref, "", Staged(row.line, draft))) is None:
+                summary.cases += 1
+                summary.still_open += not draft.resolution
+            elif earlier.value != draft:
+                raise row.error("case_id", f"line {earlier.line} has the same case with other values")
+            advance(1)
+        if not dry_run:
+            _store(caller, staging, summary, progress)
+    return summary
+
+
+def _read_case(row: Row, reading: Reading, *, source: str, verified: bool) -> CaseDraft:
+    tags, action = row.nested("tags"), row.nested("action")
+    data: dict[str, Any] = {
+        **{name: row.text(name) for name in ("problem", "resolution", "channel", "customer")},
+        "outcome": row.text("outcome").lower(),
+        "occurred_at": row.time("occurred_at"),
+        "tags": [tag for tag in re.split(r"\s*[,;|]\s*", tags) if tag] if isinstance(tags, str) else tags,
+        "action": action if isinstance(action, dict) else None,
+    }
+    if row.amount("refund_amount"):
+        currency = currency_of(row, reading, amount="refund_amount")
+        data["action"] = {
+            "type": "refund",
+            "amount": amount_in(row, "refund_amount", currency, reading),
+            "currency": currency,
+        }
+    # With no id, a case is known by what it says, so that reading the file again adds nothing.
+    ref = row.text("case_id") or f"case-{hashlib.sha256(ascii(data).encode()).hexdigest()[:16]}"
+    # A file can withhold verification from a row, but only the operator can grant it.
+    data |= {"source": row.text("source") or source, "verified": verified and row.boolean("verified") is not False}
+    cell = "action" if isinstance(action, dict) else "refund_amount"
+    with blaming_cells(row, {f"action.{name}": cell for name in ("type", "amount", "currency")}):
+        return case_draft(ref, _CASE.run_validation(data))
+
+
+def _store(caller: Caller, staging: Staging, summary: Summary, progress: Progress) -> None:
+    advance = progress("Embedding and storing", summary.cases)
+    statistics = StatisticsKeeper(Version, Embedding)
+    for chunk in staging.chunks(CHUNK_CASES):
+        for written in put_cases(caller=caller, drafts=[staged.value for (staged,) in chunk], from_file=True):
+            summary.changes[CHANGES[written.operation]] += 1
+        statistics.note(summary.changes["added"])
+        advance(len(chunk))

@@ -1,0 +1,83 @@
+"""What must always hold of a tenant's memory, recomputed from the rows. Each check yields its breaches."""
+
+from collections import Counter
+from collections.abc import Iterator
+from uuid import UUID
+
+import msgspec
+import numpy as np
+from django.db.models import Exists, OuterRef
+
+from memory.gate import best
+from memory.log import read_head
+from memory.models import Embedding, Kind, Trace, Version
+from memory.recall import EMPTY
+from memory.traces import Gate, recalled_in, recommendation
+from memory.vectors import WIDTHS
+
+
+def log_has_no_gaps(tenant_id: UUID) -> Iterator[str]:
+    expected = 1
+    positions = Version.objects.filter(tenant_id=tenant_id).order_by("position").values_list("position", flat=True)
+    for position in positions.iterator():
+        if position != expected:
+            yield f"the log has nothing at position {expected}"
+        expected = position + 1
+    if (head := read_head(tenant_id).position) != expected - 1:
+        yield f"the log ends at position {expected - 1}, but its head says {head}"
+
+
+def versions_follow_each_other(tenant_id: UUID) -> Iterator[str]:
+    versions = Version.objects.filter(tenant_id=tenant_id)
+    same_memory = versions.filter(memory_id=OuterRef("memory_id"))
+    successor = same_memory.filter(number=OuterRef("number") + 1, position=OuterRef("replaced_position"))
+    for version in versions.exclude(replaced_position=None).filter(~Exists(successor)):
+        yield f"{version.kind} {version.ref} version {version.number} was replaced by nothing"
+    predecessor = same_memory.filter(number=OuterRef("number") - 1, replaced_position=OuterRef("position"))
+    for version in versions.exclude(number=1).filter(~Exists(predecessor)):
+        yield f"{version.kind} {version.ref} version {version.number} replaced nothing"
+
+
+def every_memory_can_be_found(tenant_id: UUID) -> Iterator[str]:
+    head = read_head(tenant_id)
+    searchable = Version.objects.filter(tenant_id=tenant_id, replaced_position=None)
+    shelved = Embedding.objects.filter(tenant_id=tenant_id, model=head.model, retired_position=None)
+    for version in searchable.filter(~Exists(shelved.filter(memory_id=OuterRef("memory_id")))):
+        yield f"{version.kind} {version.ref} has no vector"
+    for stray in shelved.filter(~Exists(searchable.filter(memory_id=OuterRef("memory_id")))):
+        yield f"a vector belongs to {stray.memory_id}, which should not be searchable"
+    sizes: Counter[str] = Counter()
+    for shelf, memory_id, *columns in shelved.values_list(
+        "shelf", "memory_id", *(f"vector_{w}" for w in WIDTHS)
+    ).iterator():
+        sizes[shelf] += 1
+        vectors = [vector for vector in columns if vector is not None]
+        if len(vectors) != 1 or abs(np.linalg.norm(vectors[0]) - 1) > 1e-3:
+            yield f"the vector of {memory_id} is not of unit length"
+    if (sizes[Kind.CASE], sizes[Kind.FINDING]) != (head.case_count, head.finding_count):
+        yield "the head's counts differ from the vectors that are stored"
+
+
+def traces_match_the_gate(tenant_id: UUID) -> Iterator[str]:
+    for trace in Trace.objects.filter(tenant_id=tenant_id).defer("query_vector").iterator():
+        try:
+            recalled = recalled_in(trace)
+        except KeyError:
+            yield f"trace {trace.id} names a version that is gone"
+            continue
+        gate = msgspec.convert(trace.gate, Gate)
+        for version, result in recalled:
+            if version.tenant_id != tenant_id or version.position > trace.position:
+                yield f"trace {trace.id} shows a version that it could not have seen"
+            if (
+                not version.redacted
+                and gate.judge(version, result.similarity, result.tier, trace.created_at).result != result
+            ):
+                yield f"trace {trace.id} did not admit {version.ref} as the gate does"
+        recommended = recommendation(recalled)
+        status = best(result.admission for _, result in recalled) or EMPTY
+        if (trace.status, trace.recommended_id) != (status, recommended and recommended.id):
+            yield f"trace {trace.id} has a status or recommendation that its results do not give"
+
+
+CHECKS = (log_has_no_gaps, versions_follow_each_other, every_memory_can_be_found, traces_match_the_gate)

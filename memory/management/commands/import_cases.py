@@ -1,0 +1,33 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from memory.importing import import_cases
+from recall_site.importing.command import ImportCommand
+from recall_site.keys import Caller
+from recall_site.models import Tenant
+from recall_site.text import counted
+
+
+class Command(ImportCommand):
+    help = "Import or update cases. The whole file is checked before any of it is stored."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--verified", action="store_true", help="vouch for them, so that they can be RELY")
+
+    def run(self, tenant: Tenant, /, **options: Any) -> None:
+        with self.progress() as progress:
+            summary = import_cases(
+                caller=Caller.operator(tenant, "import_cases"),
+                path=options["file"],
+                verified=options["verified"],
+                reading=self.reading(options),
+                dry_run=options["dry_run"],
+                progress=progress,
+            )
+        self.summarise(counted(summary.cases, "case"), summary.changes, dry_run=options["dry_run"])
+        if summary.still_open:
+            self.stdout.write(f"Still open, having no resolution: {counted(summary.still_open, 'case')}.")
+        if not options["verified"]:
+            self.stdout.write("Without --verified, the gate holds the cases that this import adds or changes.")

@@ -1,0 +1,90 @@
+"""The building blocks of request bodies. Importers validate rows with the same serializers."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from recall_site import limits, money
+from recall_site.errors import InvalidField
+from recall_site.text import checked_time
+
+
+class Body(serializers.Serializer):
+    """A request object, in which null means the same as leaving a field out."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, dict):
+            data = {key: value for key, value in data.items() if value is not None}
+        return super().to_internal_value(data)
+
+
+def _parsed(parse: Callable[[Any], Any], value: Any) -> Any:
+    try:
+        return parse(value)
+    except (ValueError, ArithmeticError) as error:
+        raise serializers.ValidationError(str(error)) from None
+
+
+@contextmanager
+def blaming(field: str) -> Iterator[None]:
+    """Name the field that a ValueError is about."""
+    try:
+        yield
+    except ValueError as error:
+        raise InvalidField(field, str(error)) from None
+
+
+@extend_schema_field({"type": "string", "pattern": r"^\d+(\.\d+)?$", "example": "12.50"})
+class Amount(serializers.Field):
+    def __init__(self, *, positive: bool = False, **options: Any) -> None:
+        super().__init__(**options)
+        self.positive = positive
+
+    def to_internal_value(self, data: Any) -> Decimal:
+        amount: Decimal = _parsed(money.parse_amount, data)
+        if self.positive and not amount:
+            raise serializers.ValidationError("must be more than zero")
+        return amount
+
+
+class Currency(serializers.CharField):
+    def to_internal_value(self, data: Any) -> str:
+        code: str = _parsed(money.parse_currency, super().to_internal_value(data))
+        return code
+
+
+class Time(serializers.DateTimeField):
+    """RFC 3339. A time with no zone is UTC, and a date alone is its midnight."""
+
+    def enforce_timezone(self, value: datetime) -> datetime:
+        moment: datetime = _parsed(checked_time, value if value.tzinfo else super().enforce_timezone(value))
+        return moment
+
+
+class Flag(serializers.BooleanField):
+    """Only true and false, in JSON or as text: "no" or "1" must not pass for a verified customer by accident."""
+
+    TRUE_VALUES = {True, "true"}
+    FALSE_VALUES = {False, "false"}
+
+
+def ref(**options: Any) -> serializers.CharField:
+    return serializers.CharField(max_length=limits.MAX_REF_LENGTH, **options)
+
+
+def optional_text(max_length: int = limits.MAX_REF_LENGTH, **options: Any) -> serializers.CharField:
+    return serializers.CharField(max_length=max_length, allow_blank=True, default="", **options)
+
+
+def quantity() -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=1, max_value=limits.MAX_QUANTITY)
+
+
+class Id(serializers.UUIDField):
+    def to_internal_value(self, data: Any) -> Any:
+        return super().to_internal_value(str(data))  # Left alone, DRF reads an integer as a UUID.

@@ -1,0 +1,74 @@
+"""The base of every API view."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, cast
+from uuid import UUID
+
+from django.db.models import Model, Q, QuerySet
+from drf_spectacular.utils import inline_serializer
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+from rest_framework.views import APIView
+
+from recall_site.api.fields import Body
+from recall_site.errors import InvalidField, NotFound
+from recall_site.keys import Caller
+from recall_site.limits import MAX_PAGE_SIZE, MAX_REF_LENGTH
+from recall_site.models import Role
+from recall_site.text import is_storable
+
+
+class PageQuery(Body):
+    limit = serializers.IntegerField(min_value=1, default=50, help_text=f"A page holds at most {MAX_PAGE_SIZE}.")
+    after = serializers.UUIDField(required=False, help_text="Set by the `next` link.")
+
+
+def page_of(item: type[serializers.Serializer]) -> serializers.Serializer:
+    """The schema of a list."""
+    fields = {"results": item(many=True), "next": serializers.URLField(allow_null=True)}
+    return inline_serializer(f"{item.__name__}Page", fields)
+
+
+class ApiView(APIView):
+    writer_roles: Sequence[Role] = ()
+    metadata_class = None
+
+    @property
+    def caller(self) -> Caller:
+        return cast(Caller, self.request.auth)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        for name, value in kwargs.items():
+            if isinstance(value, str) and (len(value) > MAX_REF_LENGTH or not is_storable(value) or not value.strip()):
+                raise InvalidField(name, f"must be 1 to {MAX_REF_LENGTH} characters, none of them NUL")
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        return super().perform_content_negotiation(request, force=True)  # There is only JSON, whatever Accept says.
+
+    def read(self, shape: type[serializers.Serializer], data: Any = None) -> Any:
+        """The validated body, or other `data`."""
+        serializer = shape(data=self.request.data if data is None else data)
+        serializer.is_valid(raise_exception=True)
+        return serializer.validated_data
+
+    def read_query(self, shape: type[serializers.Serializer]) -> Any:
+        return self.read(shape, {name: value for name, value in self.request.query_params.items() if value})
+
+    def find(self, rows: QuerySet, **lookup: Any) -> Any:
+        """One of the caller's own rows. Another tenant's row looks exactly like a missing one."""
+        if (row := rows.filter(tenant_id=self.caller.tenant_id, **lookup).first()) is None:
+            raise NotFound(f"There is no such {rows.model._meta.verbose_name}.")
+        return row
+
+    def page(self, rows: QuerySet, query: dict[str, Any], present: Callable[[Any], Any]) -> Response:
+        """Newest first. Paging by id keeps its place while rows are added."""
+        limit = min(query["limit"], MAX_PAGE_SIZE)
+        after: UUID | None = query.get("after")
+        rows = rows.filter(Q(id__lt=after) if after else Q(), tenant_id=self.caller.tenant_id)
+        found: list[Model] = list(rows.order_by("-id")[: limit + 1])
+        more = len(found) > limit
+        link = replace_query_param(self.request.build_absolute_uri(), "after", found[limit - 1].pk) if more else None
+        return Response({"results": [present(row) for row in found[:limit]], "next": link})

@@ -1,0 +1,119 @@
+"""Finding and creating customers. Two identifiers become one customer only when the shop states them together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from recall_site.db.prepared import Param, Prepared
+from recall_site.identifiers import canonical, digest, international, kind_of
+from recall_site.models import Customer, Identifier, Tenant
+
+Kind = Identifier.Kind
+
+
+@dataclass(frozen=True)
+class CustomerDetails:
+    id: str = ""
+    email: str = ""
+    phone: str = ""
+    handle: str = ""
+    name: str = ""
+
+    @property
+    def is_identified(self) -> bool:
+        return bool(self.id or self.email or self.phone or self.handle)
+
+    @classmethod
+    def named_by(cls, text: str) -> "CustomerDetails":
+        return cls(**{kind_of(text).value: text})
+
+
+_FIRST_HOLDER = Prepared(
+    lambda: Customer.objects.filter(identifiers__digest=Param("digest"), identifiers__is_first_holder=True)
+)
+
+
+def find_customer(tenant_id: UUID, text: str) -> Customer | None:
+    return _FIRST_HOLDER.first(digest=digest(tenant_id, text))
+
+
+def ensure_customers(tenant_id: UUID, people: Sequence[CustomerDetails]) -> list[Customer | None]:
+    """The customer for each entry, or None where it has no identifier. Call it inside a transaction."""
+    region = Tenant.objects.get(pk=tenant_id).phone_region if any(person.phone for person in people) else ""
+    stated = [_identifiers(tenant_id, person, region) for person in people]
+    directory = _Directory(tenant_id, {identifier.digest for some in stated for identifier in some})
+    customers = [
+        directory.place(some, person.name) if some else None for person, some in zip(people, stated, strict=True)
+    ]
+    directory.save()
+    return customers
+
+
+def _identifiers(tenant_id: UUID, person: CustomerDetails, region: str) -> list[Identifier]:
+    values = [
+        (Kind.ID, person.id),
+        (Kind.EMAIL, person.email),
+        (Kind.PHONE, person.phone and international(person.phone, region)),
+        (Kind.PHONE, person.phone),
+        (Kind.HANDLE, person.handle),
+    ]
+    return [
+        Identifier(tenant_id=tenant_id, kind=kind, value=canonical(value), digest=digest(tenant_id, value))
+        for kind, value in values
+        if value.strip()
+    ]
+
+
+class _Directory:
+    """The customers that a batch may refer to, so that a whole import chunk takes a few queries."""
+
+    def __init__(self, tenant_id: UUID, digests: set[str]) -> None:
+        self.tenant_id = tenant_id
+        self.first_holder: dict[str, Customer] = {}
+        self.held: dict[UUID, dict[str, Identifier]] = {}
+        self.new_customers: list[Customer] = []
+        self.new_identifiers: list[Identifier] = []
+        holders = Identifier.objects.filter(digest__in=digests, is_first_holder=True).values("customer")
+        for customer in Customer.objects.filter(pk__in=holders).prefetch_related("identifiers"):
+            self.held[customer.id] = {identifier.digest: identifier for identifier in customer.identifiers.all()}
+            self.first_holder |= {key: customer for key, one in self.held[customer.id].items() if one.is_first_holder}
+
+    def place(self, stated: list[Identifier], name: str) -> Customer:
+        customer = self._match(stated)
+        if customer is None:
+            customer = Customer(tenant_id=self.tenant_id, name=name)
+            self.new_customers.append(customer)
+            self.held[customer.id] = {}
+        elif name and name != customer.name:
+            customer.name = name
+            Customer.objects.filter(pk=customer.pk, erased_at=None).update(name=name)
+        for identifier in stated:
+            self._attach(identifier, customer)
+        return customer
+
+    def _match(self, stated: list[Identifier]) -> Customer | None:
+        """The holder of the strongest identifier, unless a stronger one shows that they are someone else."""
+        for index, identifier in enumerate(stated):
+            if customer := self.first_holder.get(identifier.digest):
+                held = self.held[customer.id]
+                differing = {one.kind for one in stated[:index] if one.digest not in held} - {identifier.kind}
+                if not any(one.kind in differing for one in held.values()):
+                    return customer
+        return None
+
+    def _attach(self, identifier: Identifier, customer: Customer) -> None:
+        if known := self.held[customer.id].get(identifier.digest):
+            if known.kind == Kind.HANDLE and identifier.kind == Kind.ID:  # First met outside an order.
+                known.kind = Kind.ID
+                Identifier.objects.filter(pk=known.pk).update(kind=Kind.ID)
+            return
+        identifier.customer = customer
+        identifier.is_first_holder = self.first_holder.setdefault(identifier.digest, customer) is customer
+        if customer.erased_at:
+            identifier.value = ""
+        self.held[customer.id][identifier.digest] = identifier
+        self.new_identifiers.append(identifier)
+
+    def save(self) -> None:
+        Customer.objects.bulk_create(self.new_customers)
+        Identifier.objects.bulk_create(self.new_identifiers)

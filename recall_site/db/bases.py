@@ -1,0 +1,39 @@
+"""What every Recall table has in common.
+
+Foreign keys say `db_index=False`: CockroachDB would not create the index, so `Meta` declares each one we need.
+"""
+
+import os
+import time
+from typing import Any, NoReturn
+from uuid import UUID
+
+from django.db import models
+
+
+def new_id() -> UUID:
+    """A version 7 UUID. Ids made together sort together, which keeps inserts on pages that are already cached."""
+    bits = (time.time_ns() // 1_000_000) << 80 | int.from_bytes(os.urandom(10))
+    return UUID(int=bits & ~(0xF << 76 | 0x3 << 62) | 0x7 << 76 | 0x2 << 62)
+
+
+class Record(models.Model):
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
+
+    class Meta:
+        abstract = True
+
+
+class History(Record):
+    """A row that is written once. Erasure clears its personal text with a queryset update."""
+
+    class Meta:
+        abstract = True
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if not self._state.adding:
+            raise TypeError(f"A {self._meta.verbose_name} cannot be changed.")
+        super().save(*args, **kwargs)
+
+    def delete(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError(f"A {self._meta.verbose_name} cannot be deleted.")

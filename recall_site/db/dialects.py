@@ -1,0 +1,148 @@
+"""What differs between SQLite, PostgreSQL and CockroachDB. Nothing outside this file asks which one it is."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any
+
+from django.conf import settings
+from django.db import DatabaseError, connection, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
+
+from recall_site.db.file_lock import file_lock
+from recall_site.limits import LOCK_TIMEOUT_SECONDS
+
+FAIRNESS_LOCK_ID = int.from_bytes(b"recall")
+
+
+class Dialect:
+    """The defaults suit a server that is SERIALIZABLE throughout and schedules its own retries fairly."""
+
+    name: str
+    retryable_states: frozenset[str] = frozenset()
+    has_vectors = True
+    has_concurrent_writers = True
+
+    def session_sql(self) -> str:
+        return f"SET lock_timeout = '{LOCK_TIMEOUT_SECONDS}s'"
+
+    def turn(self, *, is_retry: bool) -> AbstractContextManager[None]:
+        """Held around one attempt at a serializable transaction, from before BEGIN until after COMMIT."""
+        return nullcontext()
+
+    def row_locked_transaction(self) -> AbstractContextManager[None]:
+        return transaction.atomic()
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        return transaction.atomic()
+
+    def refresh_statistics(self, tables: Sequence[str]) -> None:
+        """After a bulk load, so that the planner does not go on treating the tables as empty."""
+
+    def vector_extension_sql(self) -> list[str]:
+        return []
+
+    def vector_index_sql(self, *, name: str, table: str, prefix: str, column: str, condition: str) -> list[str]:
+        return []
+
+
+class SQLite(Dialect):
+    name = "SQLite"
+    has_vectors = False
+    has_concurrent_writers = False
+
+    def session_sql(self) -> str:
+        return ""
+
+    def turn(self, *, is_retry: bool) -> AbstractContextManager[None]:
+        # SQLite's own busy handler sleeps and polls, which can starve a writer for seconds.
+        return file_lock(f"{connection.settings_dict['NAME']}.lock", timeout_seconds=LOCK_TIMEOUT_SECONDS)
+
+    @contextmanager
+    def row_locked_transaction(self) -> Iterator[None]:
+        with self.turn(is_retry=False), transaction.atomic():
+            yield
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        # A reader must not take the write lock that BEGIN IMMEDIATE asks for.
+        wrapper: Any = connection
+        wrapper.ensure_connection()
+        usual, wrapper.transaction_mode = wrapper.transaction_mode, "DEFERRED"
+        try:
+            with transaction.atomic():
+                yield
+        finally:
+            wrapper.transaction_mode = usual
+
+
+class PostgreSQL(Dialect):
+    name = "PostgreSQL"
+    retryable_states = frozenset({"40001", "40P01"})
+
+    def session_sql(self) -> str:
+        # Every tenant shares one HNSW index, so a search must keep going until enough of its own rows turn up.
+        return f"{super().session_sql()}; SET hnsw.iterative_scan = relaxed_order; SET hnsw.ef_search = 200"
+
+    @contextmanager
+    def turn(self, *, is_retry: bool) -> Iterator[None]:
+        """First attempts run side by side; a retry runs alone, so it cannot lose again. Only fairness needs this."""
+        if not settings.RECALL_FAIRNESS_LOCK:
+            yield
+            return
+        mode = "" if is_retry else "_shared"
+        _execute(f"SELECT pg_advisory_lock{mode}({FAIRNESS_LOCK_ID})")
+        try:
+            yield
+        finally:
+            try:
+                _execute(f"SELECT pg_advisory_unlock{mode}({FAIRNESS_LOCK_ID})")
+            except DatabaseError:
+                connection.close()  # That frees the lock, and the work may well have committed.
+
+    def row_locked_transaction(self) -> AbstractContextManager[None]:
+        return self._transaction("READ COMMITTED")
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        return self._transaction("REPEATABLE READ, READ ONLY")
+
+    @contextmanager
+    def _transaction(self, isolation: str) -> Iterator[None]:
+        with transaction.atomic():
+            _execute(f"SET TRANSACTION ISOLATION LEVEL {isolation}")
+            yield
+
+    def refresh_statistics(self, tables: Sequence[str]) -> None:
+        _execute(f"ANALYZE {', '.join(map(connection.ops.quote_name, tables))}")
+
+    def vector_extension_sql(self) -> list[str]:
+        return ["CREATE EXTENSION IF NOT EXISTS vector"]
+
+    def vector_index_sql(self, *, name: str, table: str, prefix: str, column: str, condition: str) -> list[str]:
+        return [f"CREATE INDEX {name} ON {table} USING hnsw ({column} vector_cosine_ops) WHERE {condition}"]
+
+
+class CockroachDB(Dialect):
+    name = "CockroachDB"
+    # 40003 may have committed. Every write is idempotent, so running it again settles the question.
+    retryable_states = frozenset({"40001", "40003"})
+
+    def vector_index_sql(self, *, name: str, table: str, prefix: str, column: str, condition: str) -> list[str]:
+        return [f"CREATE VECTOR INDEX {name} ON {table} ({prefix}, {column} vector_cosine_ops) WHERE {condition}"]
+
+
+DIALECTS: dict[str, Dialect] = {"sqlite": SQLite(), "postgresql": PostgreSQL(), "cockroachdb": CockroachDB()}
+
+
+def dialect(of: BaseDatabaseWrapper | None = None) -> Dialect:
+    return DIALECTS[(of or connection).vendor]
+
+
+def prepare_connection(connection: BaseDatabaseWrapper, **_: object) -> None:
+    if sql := dialect(connection).session_sql():
+        with connection.cursor() as cursor:
+            cursor.execute(sql)
+
+
+def _execute(sql: str) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(sql)

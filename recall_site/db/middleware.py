@@ -1,0 +1,67 @@
+"""Runs each unsafe view in one transaction, and runs the whole view again if that transaction loses a race."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from typing import Any
+
+from django.db import transaction
+from django.http import HttpRequest, HttpResponseBase
+from django.utils.deprecation import MiddlewareMixin
+
+from recall_site.api.problems import problem_for
+from recall_site.db.transactions import Busy, serializable
+
+SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
+# Hashing a password is slow, and must not hold up refunds.
+EXEMPT_VIEWS = frozenset({"admin:login"})
+
+
+class RetryMiddleware(MiddlewareMixin):
+    """Views that call a model opt out with `transaction.non_atomic_requests`, and retry their own short write."""
+
+    def process_view(
+        self, request: HttpRequest, view: Callable[..., HttpResponseBase], args: Any, kwargs: Any
+    ) -> HttpResponseBase | None:
+        if request.method in SAFE_METHODS or _is_exempt(request, view):
+            return None
+        rewind = _checkpoint(request)
+
+        @serializable
+        def attempt() -> HttpResponseBase:
+            rewind()
+            response = view(request, *args, **kwargs)
+            if response.status_code >= 400:
+                transaction.set_rollback(True)  # DRF turns errors into responses, so `atomic` never sees them.
+            return response
+
+        try:
+            return attempt()
+        except Busy as error:
+            rewind()
+            return problem_for(error)
+
+
+def _is_exempt(request: HttpRequest, view: Callable[..., HttpResponseBase]) -> bool:
+    match = request.resolver_match
+    return hasattr(view, "_non_atomic_requests") or (match is not None and match.view_name in EXEMPT_VIEWS)
+
+
+def _checkpoint(request: Any) -> Callable[[], None]:
+    """Return a function that undoes what a failed attempt did to the request."""
+    uploads = []
+    if request._read_started:  # The CSRF check has parsed the form.
+        uploads = [upload for _, files in request.FILES.lists() for upload in files]
+    else:
+        request.body  # noqa: B018 - cached now, or a second attempt would read an empty stream.
+    session = request.session
+    session_data = deepcopy(dict(session.items())) if session.session_key else None
+    messages = list(request._messages._queued_messages)
+
+    def rewind() -> None:
+        for upload in uploads:
+            upload.seek(0)
+        if session_data is not None:
+            session._session_cache = deepcopy(session_data)
+        request._messages._queued_messages = list(messages)
+
+    return rewind

@@ -1,0 +1,46 @@
+"""One spelling for each way of naming a customer."""
+
+import hashlib
+import re
+from uuid import UUID
+
+import phonenumbers
+
+from recall_site.models import Identifier
+
+EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
+# A bare run of digits and dashes may be a shop's id, so only these shapes are read as phone numbers.
+PHONE = re.compile(r"(?:(?:whatsapp|tel|sms):\s*)?(\(?\+[\d\s().-]{6,}|[0(][\d\s().-]{7,})", re.ASCII | re.IGNORECASE)
+
+
+def canonical(text: str) -> str:
+    """Stored digests depend on this, so it must never depend on a setting."""
+    text = text.strip()
+    if EMAIL.fullmatch(text):
+        return text.lower()
+    if match := PHONE.fullmatch(text):
+        number = match[1]
+        return ("+" if "+" in number else "") + re.sub(r"\(0\)|\D" if "+" in number else r"\D", "", number)
+    return text
+
+
+def digest(tenant_id: UUID, text: str) -> str:
+    """What records keep in place of the identifier itself. It differs between tenants."""
+    return hashlib.sha256(f"{tenant_id}|{canonical(text)}".encode()).hexdigest()
+
+
+def kind_of(text: str) -> Identifier.Kind:
+    if EMAIL.fullmatch(text):
+        return Identifier.Kind.EMAIL
+    return Identifier.Kind.PHONE if PHONE.fullmatch(text) else Identifier.Kind.HANDLE
+
+
+def international(phone: str, region: str) -> str:
+    """The E.164 form of a number as a shop wrote it, or nothing if its country cannot be told."""
+    try:
+        number = phonenumbers.parse(re.sub(r"^00", "+", phone.strip()), region or None)
+    except phonenumbers.NumberParseException:
+        return ""
+    if not phonenumbers.is_possible_number(number):
+        return ""
+    return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)

@@ -1,0 +1,74 @@
+"""What the import commands share: their flags, their progress bar and their summary."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django.core.management.base import CommandParser
+from rich import progress as bars
+from rich.console import Console
+
+from recall_site.errors import InvalidFile, RecallError
+from recall_site.importing.progress import Advance, Progress
+from recall_site.importing.rows import Reading
+from recall_site.management.base import RecallCommand
+from recall_site.money import parse_currency
+from recall_site.tables import Spelling
+from recall_site.text import one_line
+
+
+class ImportCommand(RecallCommand):
+    def add_arguments(self, parser: CommandParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("file", type=Path, metavar="FILE", help="CSV, TSV, XLSX or JSON Lines")
+        parser.add_argument("--dry-run", action="store_true", help="check the file and store nothing")
+        parser.add_argument("--map", action="extend", nargs="+", default=[], metavar="field=Column")
+        parser.add_argument("--currency", default="", help="for rows that name none")
+        parser.add_argument("--timezone", default="UTC", help="for times that name none (default: %(default)s)")
+        parser.add_argument("--date-order", choices=["dmy", "mdy"], help="if the file cannot tell")
+        parser.add_argument("--decimal-mark", choices=[".", ","], help="if the file cannot tell")
+        parser.add_argument("--encoding", help="if the file cannot tell")
+
+    def reading(self, options: dict[str, Any]) -> Reading:
+        mapping = {}
+        for pair in options["map"]:
+            field, _, column = pair.partition("=")
+            if not field.strip() or not column.strip():
+                raise RecallError(f"--map takes field=Column, not {pair!r}.")
+            mapping[field.strip()] = column.strip()
+        try:
+            zone = ZoneInfo(options["timezone"])
+        except (KeyError, ValueError, OSError):
+            raise RecallError(f"--timezone takes a name such as Europe/London, not {options['timezone']!r}.") from None
+        try:
+            currency = options["currency"] and parse_currency(options["currency"])
+        except ValueError as error:
+            raise RecallError(f"--currency {error}.") from None
+        spelling = Spelling(options["encoding"], options["date_order"], options["decimal_mark"], zone)
+        return Reading(mapping, spelling, currency)
+
+    @contextmanager
+    def progress(self) -> Iterator[Progress]:
+        console = Console(file=self.stderr._out)
+        name_column = bars.TextColumn("{task.description}", markup=False)
+        columns = (name_column, bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeElapsedColumn())
+        with bars.Progress(*columns, console=console, disable=not console.is_terminal) as bar:
+
+            def start(name: str, size: int) -> Advance:
+                task = bar.add_task(one_line(name, 60), total=size)
+                return lambda count: bar.advance(task, count)
+
+            try:
+                yield start
+            except InvalidFile as error:
+                raise InvalidFile(f"{str(error).rstrip('.')}. Nothing was stored.") from error
+
+    def summarise(self, what: str, counts: Counter[str], *, dry_run: bool) -> None:
+        if dry_run:
+            self.stdout.write(f"Checked {what}, and found no error. Nothing was stored.")
+        else:
+            tally = ", ".join(f"{count:,} {name}" for name, count in counts.items())
+            self.stdout.write(f"Imported {what}: {tally}.")

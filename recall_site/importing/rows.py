@@ -1,0 +1,79 @@
+"""Checks a file's rows by the API's own rules, and blames the cell that broke one."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from babel.numbers import get_currency_symbol
+from rest_framework.exceptions import ValidationError
+
+from recall_site import money
+from recall_site.api.problems import field_errors
+from recall_site.errors import InvalidField
+from recall_site.tables import Row, Spelling
+
+# Signs that only one currency uses in practice, so that a file which shows them needs no currency column.
+TELLING_SIGNS = {"£": "GBP", "€": "EUR", "₹": "INR"}
+SHARED_SIGNS = {
+    "$": re.compile(r"..D|MXN|BRL|ARS|CLP|COP|UYU|DOP"),
+    "£": re.compile(r"GBP|GIP|FKP|SHP|EGP"),
+    "¥": re.compile(r"JPY|CNY"),
+}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the operator has said about a file."""
+
+    mapping: Mapping[str, str] = field(default_factory=dict)
+    spelling: Spelling = field(default_factory=Spelling)
+    currency: str = ""  # For rows that name none.
+
+
+@contextmanager
+def blaming_cells(row: Row, columns: Mapping[str, str]) -> Iterator[None]:
+    """`columns` gives the column behind each API field that is not called the same."""
+    try:
+        try:
+            yield
+        except ValidationError as error:
+            raise next(field_errors(error.detail)) from None
+    except InvalidField as error:
+        name = error.field.split("[")[0]
+        place = "" if name == error.field else f"{error.field} "
+        raise row.error(columns.get(name, name), place + error.problem) from None
+
+
+def currency_of(row: Row, reading: Reading, *, amount: str) -> str:
+    mark = row.currency_mark(amount)
+    stated = row.text("currency") or reading.currency or TELLING_SIGNS.get(mark, mark if len(mark) == 3 else "")
+    if not stated:
+        raise row.error("currency", "the row has no currency; add the column, or pass --currency")
+    try:
+        return money.parse_currency(TELLING_SIGNS.get(stated, stated))
+    except ValueError as error:
+        raise row.error("currency", str(error)) from None
+
+
+def amount_in(row: Row, column: str, currency: str, reading: Reading) -> Decimal | None:
+    amount = row.amount(column)
+    if amount is None:
+        return None
+    if not _mark_fits(row.currency_mark(column), currency):
+        raise row.error(column, f"the amount is marked as another currency than {currency}")
+    may_be_thousands = amount.as_tuple().exponent == -3 and 1 <= amount < 1000 and money.decimals(currency) < 3
+    if may_be_thousands and not reading.spelling.decimal_mark:
+        problem = f"{currency} does not have three decimal places; if the mark groups thousands, pass --decimal-mark"
+        raise row.error(column, problem)
+    return amount
+
+
+def _mark_fits(mark: str, currency: str) -> bool:
+    if not mark or mark == currency or get_currency_symbol(currency, "en").endswith(mark):
+        return True
+    if users := SHARED_SIGNS.get(mark[-1]):
+        return bool(users.fullmatch(currency)) and (len(mark) == 1 or currency.startswith(mark[0]) or mark == "R$")
+    # Words such as "kr" belong to several currencies, and cannot be checked.
+    return mark not in TELLING_SIGNS and not re.fullmatch("[A-Z]{3}", mark)

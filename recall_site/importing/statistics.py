@@ -1,0 +1,17 @@
+from django.db.models import Model
+
+from recall_site.db.dialects import dialect
+
+
+class StatisticsKeeper:
+    """Keeps the query planner told while tables fill. It would otherwise scan them, as if they were still empty."""
+
+    def __init__(self, *models: type[Model]) -> None:
+        self.tables = [model._meta.db_table for model in models]
+        self.refreshed_at = 0
+
+    def note(self, added: int) -> None:
+        """`added` is the import's running count. Refreshing each time it doubles keeps the cost linear."""
+        if added > 2 * self.refreshed_at:
+            dialect().refresh_statistics(self.tables)
+            self.refreshed_at = added

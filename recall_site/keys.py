@@ -1,0 +1,77 @@
+"""API keys, and the caller that a key stands for."""
+
+import hashlib
+import secrets
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.utils import timezone
+
+from recall_site.db.prepared import Param, Prepared
+from recall_site.db.transactions import serializable
+from recall_site.errors import NotFound, RecallError
+from recall_site.models import ApiKey, Role, Tenant
+
+MAX_LABEL_LENGTH = 64
+PREFIX_LENGTH = 11
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Who is asking. Services take this, never a request."""
+
+    tenant_id: UUID
+    name: str
+    role: Role
+    channel: str = ""
+    may_verify: bool = False
+
+    @classmethod
+    def operator(cls, tenant: Tenant, name: str) -> "Caller":
+        """Staff and commands act with the shop's own authority."""
+        return cls(tenant_id=tenant.id, name=name, role=Role.SHOP)
+
+
+@serializable
+def create_key(*, tenant: Tenant, name: str, role: Role, channel: str = "", may_verify: bool = False) -> str:
+    """Return the new key. Only its digest is stored, so it cannot be shown again."""
+    if not name.strip():
+        raise RecallError("A key needs a name.")
+    for label in (name, channel):
+        if len(label) > MAX_LABEL_LENGTH or not label.isprintable():
+            raise RecallError(f"A key's name and channel are at most {MAX_LABEL_LENGTH} printable characters.")
+    key = f"rk_{secrets.token_urlsafe(32)}"
+    ApiKey.objects.create(
+        tenant=tenant,
+        name=name.strip(),
+        role=role,
+        channel=channel.strip(),
+        may_verify=may_verify,
+        prefix=key[:PREFIX_LENGTH],
+        digest=_digest(key),
+    )
+    return key
+
+
+@serializable
+def revoke_keys(*, tenant: Tenant, name_or_key: str) -> int:
+    """Revoke every key of one name, or the one key that starts with the given text."""
+    active = ApiKey.objects.filter(tenant=tenant, revoked_at=None)
+    keys = active.filter(name=name_or_key) | active.filter(prefix=name_or_key[:PREFIX_LENGTH])
+    if not (count := keys.update(revoked_at=timezone.now())):
+        raise NotFound("No active key has that name or starts that way.")
+    return count
+
+
+_ACTIVE_KEY = Prepared(lambda: ApiKey.objects.filter(digest=Param("digest"), revoked_at=None))
+
+
+def find_caller(key: str) -> Caller | None:
+    if (found := _ACTIVE_KEY.first(digest=_digest(key))) is None:
+        return None
+    return Caller(found.tenant_id, found.name, Role(found.role), found.channel, found.may_verify)
+
+
+def _digest(key: str) -> str:
+    # A key is 256 random bits, so a slow password hash would add latency and no safety.
+    return hashlib.sha256(key.encode()).hexdigest()

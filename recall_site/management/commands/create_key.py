@@ -1,0 +1,29 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from recall_site.keys import create_key
+from recall_site.management.base import RecallCommand
+from recall_site.models import Role, Tenant
+
+
+class Command(RecallCommand):
+    help = "Make an API key and print it, once, as the last line."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("name", help="the agent or system that will use the key")
+        parser.add_argument("--role", required=True, choices=Role.values)
+        parser.add_argument("--channel", default="", help="where the agent works, such as email or whatsapp")
+        parser.add_argument("--may-verify", action="store_true", help="trust this key's customer_verified")
+
+    def run(self, tenant: Tenant, /, **options: Any) -> None:
+        key = create_key(
+            tenant=tenant,
+            name=options["name"],
+            role=Role(options["role"]),
+            channel=options["channel"],
+            may_verify=options["may_verify"],
+        )
+        self.stderr.write("Keep this key now; it cannot be shown again.", style_func=str)
+        self.stdout.write(key)

@@ -1,0 +1,28 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.base import CommandParser
+from django.db import DatabaseError
+
+from recall_site.db.dialects import dialect
+from recall_site.errors import RecallError
+from recall_site.management.base import RecallCommand
+from recall_site.tenants import ensure_tenant
+
+
+class Command(RecallCommand):
+    help = "Set up or upgrade the database, the secret key and a tenant. Safe to repeat."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--phone-region", metavar="CC", help="the country of phone numbers that have no + prefix")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            call_command("migrate", verbosity=0, interactive=False)
+        except DatabaseError as error:
+            hint = " Recall needs pgvector 0.8 or later." if '"vector"' in str(error) else ""
+            raise RecallError(f"The database could not be set up: {' '.join(str(error).split())}{hint}") from error
+        tenant = ensure_tenant(name=options["tenant"], phone_region=options.get("phone_region"))
+        self.stdout.write(f"Tenant {tenant.name} is ready on {dialect().name}. RECALL_HOME is {settings.RECALL_HOME}.")

@@ -1,0 +1,56 @@
+import signal
+import socket
+from typing import Any
+
+import uvicorn
+from django.core.management.base import CommandParser
+from django.db import connection
+
+from recall_site.errors import RecallError
+from recall_site.limits import LOCK_TIMEOUT_SECONDS
+from recall_site.management.base import RecallCommand, require_migrated
+
+MAX_WORKERS = 64
+
+
+class Command(RecallCommand):
+    help = "Serve the API and the admin, for every tenant."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
+        parser.add_argument("--port", type=int, default=8000, help="default: %(default)s")
+        parser.add_argument("--workers", type=int, default=1, help="processes (default: %(default)s)")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        host, port, workers = options["host"], options["port"], options["workers"]
+        if not 1 <= workers <= MAX_WORKERS:
+            raise RecallError(f"--workers must be between 1 and {MAX_WORKERS}.")
+        require_migrated()
+        connection.close()
+        _require_free_port(host, port)
+        self.stdout.write(f"Recall is serving on http://{host}:{port} (admin at /admin/, API docs at /api/docs).")
+        self.stdout.flush()
+        # uvicorn raises the signal again once it has stopped; without a handler that would be a failing exit.
+        signal.signal(signal.SIGTERM, lambda *_: None)
+        uvicorn.run(
+            "recall_site.asgi:create_application",
+            factory=True,
+            host=host,
+            port=port,
+            workers=workers,
+            lifespan="off",
+            ws="none",
+            log_level="warning",
+            access_log=False,  # Addresses can name customers.
+            server_header=False,
+            timeout_graceful_shutdown=LOCK_TIMEOUT_SECONDS,
+            timeout_worker_healthcheck=60,
+        )
+
+
+def _require_free_port(host: str, port: int) -> None:
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except (OSError, OverflowError) as error:
+        raise RecallError(f"Cannot listen on {host}:{port}: {error}") from error

@@ -1,0 +1,159 @@
+import django.db.models.deletion
+import django.utils.timezone
+from django.db import migrations, models
+
+import recall_site.db.bases
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = []
+
+    operations = [
+        migrations.CreateModel(
+            name="Tenant",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=recall_site.db.bases.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("name", models.CharField(max_length=64)),
+                (
+                    "phone_region",
+                    models.CharField(blank=True, help_text="Where numbers without a country code are.", max_length=2),
+                ),
+                (
+                    "is_synthetic",
+                    models.BooleanField(default=False, help_text="Holds made-up data, so demos may write to it."),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("name",), name="tenant_name_unique")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Customer",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=recall_site.db.bases.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("name", models.CharField(blank=True, max_length=500)),
+                ("on_hold", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("erased_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="recall_site.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ApiKey",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=recall_site.db.bases.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("name", models.CharField(max_length=64)),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[("agent", "Agent"), ("shop", "Shop"), ("reader", "Reader")], max_length=16
+                    ),
+                ),
+                ("channel", models.CharField(blank=True, max_length=64)),
+                ("may_verify", models.BooleanField(default=False)),
+                ("prefix", models.CharField(help_text="The start of the key, to recognise it by.", max_length=16)),
+                ("digest", models.CharField(max_length=64)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("revoked_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="recall_site.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "key",
+            },
+        ),
+        migrations.CreateModel(
+            name="Identifier",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=recall_site.db.bases.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("id", "Id"), ("email", "Email"), ("phone", "Phone"), ("handle", "Handle")],
+                        max_length=8,
+                    ),
+                ),
+                ("value", models.CharField(blank=True, max_length=255)),
+                ("digest", models.CharField(max_length=64)),
+                ("is_first_holder", models.BooleanField(help_text="On its own, the string names this customer.")),
+                (
+                    "customer",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="identifiers",
+                        to="recall_site.customer",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="recall_site.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("customer", "digest"), name="identifier_once_per_customer"),
+                    models.UniqueConstraint(
+                        condition=models.Q(("is_first_holder", True)),
+                        fields=("digest",),
+                        name="identifier_has_one_first_holder",
+                    ),
+                ],
+            },
+        ),
+        migrations.AddIndex(
+            model_name="customer",
+            index=models.Index(fields=["tenant", "created_at"], name="customer_by_tenant"),
+        ),
+        migrations.AddIndex(
+            model_name="apikey",
+            index=models.Index(fields=["tenant", "name"], name="key_by_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="apikey",
+            constraint=models.UniqueConstraint(fields=("digest",), name="key_digest_unique"),
+        ),
+    ]

@@ -1,0 +1,101 @@
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from recall_site.db.bases import Record
+from recall_site.limits import MAX_NAME_LENGTH, MAX_REF_LENGTH
+
+
+class Tenant(Record):
+    """One shop. Nothing is shared between tenants."""
+
+    name = models.CharField(max_length=64)
+    phone_region = models.CharField(max_length=2, blank=True, help_text="Where numbers without a country code are.")
+    is_synthetic = models.BooleanField(default=False, help_text="Holds made-up data, so demos may write to it.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["name"], name="tenant_name_unique")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class TenantRecord(Record):
+    tenant = models.ForeignKey(Tenant, models.PROTECT, db_index=False, related_name="+")
+
+    class Meta:
+        abstract = True
+
+
+class Role(models.TextChoices):
+    AGENT = "agent"
+    SHOP = "shop"
+    READER = "reader"
+
+
+class ApiKey(TenantRecord):
+    # Keys that share a name are one agent, so a key can be replaced without forgetting its idempotency keys.
+    name = models.CharField(max_length=64)
+    role = models.CharField(max_length=16, choices=Role)
+    channel = models.CharField(max_length=64, blank=True)
+    may_verify = models.BooleanField(default=False)
+    prefix = models.CharField(max_length=16, help_text="The start of the key, to recognise it by.")
+    digest = models.CharField(max_length=64)
+    created_at = models.DateTimeField(default=timezone.now)
+    revoked_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        verbose_name = "key"
+        constraints = [models.UniqueConstraint(fields=["digest"], name="key_digest_unique")]
+        indexes = [models.Index(fields=["tenant", "name"], name="key_by_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Customer(TenantRecord):
+    name = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)  # Erasable.
+    on_hold = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    erased_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["tenant", "created_at"], name="customer_by_tenant")]
+
+    def __str__(self) -> str:
+        return "Erased customer" if self.erased_at else self.name or self.identifier or "Customer"
+
+    @property
+    def identifier(self) -> str:
+        """The one string that best names this customer to the API; empty once they are erased."""
+        kinds = Identifier.Kind.values
+        ranked = sorted(self.identifiers.all(), key=lambda one: (not one.is_first_holder, kinds.index(one.kind)))
+        return ranked[0].value if ranked else ""
+
+
+class Identifier(TenantRecord):
+    """A string by which a customer is known. Two customers can share one, as a household shares a phone."""
+
+    class Kind(models.TextChoices):  # Strongest first.
+        ID = "id"
+        EMAIL = "email"
+        PHONE = "phone"
+        HANDLE = "handle"
+
+    customer = models.ForeignKey(Customer, models.PROTECT, db_index=False, related_name="identifiers")
+    kind = models.CharField(max_length=8, choices=Kind)
+    value = models.CharField(max_length=MAX_REF_LENGTH, blank=True)  # Erasable; the digest stays as a tombstone.
+    digest = models.CharField(max_length=64)
+    is_first_holder = models.BooleanField(help_text="On its own, the string names this customer.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["customer", "digest"], name="identifier_once_per_customer"),
+            models.UniqueConstraint(
+                fields=["digest"], condition=Q(is_first_holder=True), name="identifier_has_one_first_holder"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.value

@@ -1,0 +1,123 @@
+"""Django settings. Everything an operator can change comes from the environment; docs/operating.md lists it."""
+
+from pathlib import Path
+
+import environ
+
+from recall_site import limits
+from recall_site.db.url import database_settings
+from recall_site.home import find_home, prepare_home
+
+env = environ.Env()
+PACKAGE = Path(__file__).resolve().parent
+
+RECALL_HOME = find_home()
+RECALL_EMBEDDING_MODEL = env.str("RECALL_EMBEDDING_MODEL", "") or "Xenova/all-MiniLM-L6-v2"
+RECALL_FAIRNESS_LOCK = env.bool("RECALL_FAIRNESS_LOCK", True)
+
+_stored_secret_key = prepare_home(RECALL_HOME)
+SECRET_KEY = env.str("RECALL_SECRET_KEY", "") or _stored_secret_key
+DEBUG = False
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("RECALL_ALLOWED_HOSTS", default=[])]
+CSRF_TRUSTED_ORIGINS = [f"https://{host}" for host in env.list("RECALL_ALLOWED_HOSTS", default=[])]
+
+DATABASES = {"default": database_settings(env.str("DATABASE_URL", ""), RECALL_HOME)}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+DISABLE_COCKROACHDB_TELEMETRY = True
+
+INSTALLED_APPS = [
+    "recall_site",
+    "memory",
+    "ledger",
+    "support",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "recall_site.db.middleware.RetryMiddleware",  # Last, because it calls the view itself.
+]
+
+ROOT_URLCONF = "recall_site.urls"
+DATA_UPLOAD_MAX_MEMORY_SIZE = limits.MAX_BODY_BYTES
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # A wheel carries the templates inside the package; a checkout keeps them at its root.
+        "DIRS": [PACKAGE / "templates" if (PACKAGE / "templates").is_dir() else PACKAGE.parent / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    },
+]
+
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True  # Served from the installed packages, so there is no collectstatic step.
+
+LANGUAGE_CODE = "en-gb"
+USE_I18N = False
+TIME_ZONE = "UTC"
+USE_TZ = True
+
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["recall_site.api.access.KeyAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["recall_site.api.access.RolePermission"],
+    "DEFAULT_PARSER_CLASSES": ["recall_site.api.parsers.BoundedJSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "recall_site.api.schema.ProblemAwareSchema",
+    "EXCEPTION_HANDLER": "recall_site.api.problems.handle_exception",
+    "URL_FORMAT_OVERRIDE": None,
+    "UNAUTHENTICATED_USER": None,
+}
+
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Recall",
+    "DESCRIPTION": "One shared memory and one refund ledger for a shop's support agents.",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    # By default the page would send the schema's address to an outside validator.
+    "SWAGGER_UI_SETTINGS": {"validatorUrl": None, "deepLinking": True},
+    "POSTPROCESSING_HOOKS": ["drf_spectacular.hooks.postprocess_schema_enum_id_removal"],  # Keeps enums inline.
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django.request": {"level": "ERROR"},
+        "huggingface_hub": {"level": "ERROR"},
+    },
+}

@@ -1,0 +1,21 @@
+from django.contrib import admin
+from django.urls import include, path
+from django.views.generic import RedirectView
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
+
+admin.site.site_header = admin.site.site_title = "Recall"
+admin.site.site_url = None
+
+urlpatterns = [
+    path("", RedirectView.as_view(url="/admin/")),
+    path("admin/", admin.site.urls),
+    path("api/schema", SpectacularAPIView.as_view(), name="schema"),
+    path("api/docs", SpectacularSwaggerView.as_view(url_name="schema"), name="docs"),
+    path("api/v1/", include("memory.api.urls")),
+    path("api/v1/", include("ledger.api.urls")),
+    path("", include("support.urls")),
+]
+
+handler400 = "recall_site.api.problems.bad_request"
+handler404 = "recall_site.api.problems.not_found"
+handler500 = "recall_site.api.problems.server_error"

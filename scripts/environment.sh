@@ -1,0 +1,26 @@
+# shellcheck shell=sh
+# Sourced by the scripts beside it. It moves to the checkout and keeps .venv in step with a requirements file.
+cd "$(dirname "$0")/.." || exit 1
+
+find_python() {
+    for candidate in python3 python3.13 python3.12 python3.11 python; do
+        if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+            echo "$candidate"
+            return
+        fi
+    done
+    echo "Recall needs Python 3.11 or later." >&2
+    return 1
+}
+
+install_requirements() {
+    wanted=$(cat requirements*.txt | cksum)
+    stamp=".venv/$1.installed"
+    if [ "$(cat "$stamp" 2>/dev/null)" != "$wanted" ]; then
+        echo "Installing $1 into .venv ..." >&2
+        [ -x .venv/bin/pip ] || "$(find_python)" -m venv .venv
+        .venv/bin/python -m pip install --quiet --disable-pip-version-check -r "$1"
+        echo "$wanted" >"$stamp"
+    fi
+    PATH="$PWD/.venv/bin:$PATH"
+}

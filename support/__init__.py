@@ -1,0 +1,1 @@
+"""What spans the ledger and the memory: verification, health and the demo."""

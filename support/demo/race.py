@@ -1,0 +1,101 @@
+"""Two agents, on two channels, claim the same order at the same instant."""
+
+import secrets
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from django.db import connection
+from django.utils import timezone
+
+from ledger.decisions import RefundRequest, request_refund
+from ledger.drafts import LineDraft, OrderDraft
+from ledger.models import Decision, Order
+from ledger.orders import put_order
+from ledger.rules.facts import Claim, ClaimedLine
+from recall_site.customers import CustomerDetails
+from recall_site.db.dialects import dialect
+from recall_site.db.transactions import serializable, transaction_retried
+from recall_site.keys import Caller
+from recall_site.limits import LOCK_TIMEOUT_SECONDS
+from recall_site.models import Role, Tenant
+from support.demo.catalogue import CURRENCY
+
+T = TypeVar("T")
+
+PRICE_MINOR = 3498
+CHANNELS = ("email", "whatsapp")
+
+
+@dataclass(frozen=True)
+class Runner:
+    decision: Decision
+    sqlstates: list[str]  # Of the attempts that the database made it abandon.
+
+
+@dataclass(frozen=True)
+class Race:
+    order: Order
+    runners: list[Runner]
+
+
+def race(*, tenant: Tenant) -> Race:
+    """Through the same service as the API. Only the start is staged, so that the transactions surely overlap."""
+    ref = f"RACE-{secrets.token_hex(3).upper()}"
+    customer = f"{ref.lower()}@example.com"
+    draft = OrderDraft(
+        ref=ref,
+        customer=CustomerDetails(email=customer),
+        currency=CURRENCY,
+        total_minor=PRICE_MINOR,
+        paid_minor=PRICE_MINOR,
+        lines=(LineDraft("1", "Glass vase", 1, PRICE_MINOR, "VASE"),),
+        placed_at=timezone.now(),
+    )
+    order = put_order(tenant_id=tenant.id, draft=draft).order
+    request = RefundRequest(
+        idempotency_key=ref,
+        order=ref,
+        customer=customer,
+        customer_verified=True,
+        claim=Claim(lines=(ClaimedLine("1", 1),)),
+        customer_reason="The glass vase arrived broken.",
+    )
+    start = threading.Barrier(len(CHANNELS), timeout=LOCK_TIMEOUT_SECONDS)
+
+    def run(channel: str) -> Runner:
+        caller = Caller(tenant.id, f"{channel}-agent", Role.AGENT, channel, may_verify=True)
+        sqlstates: list[str] = []
+
+        @serializable
+        def claim() -> Decision:
+            if dialect().has_concurrent_writers and not sqlstates:
+                Order.objects.get(pk=order.pk)  # Takes the snapshot, in which nothing is refunded yet.
+                start.wait()
+            return request_refund(caller=caller, request=request)
+
+        def note_retry(sqlstate: str, **_: Any) -> None:
+            sqlstates.append(sqlstate)
+
+        transaction_retried.connect(note_retry, sender=claim.__wrapped__)  # type: ignore[attr-defined]
+        start.wait()
+        return Runner(claim(), sqlstates)
+
+    runners = side_by_side(run, CHANNELS)
+    order.refresh_from_db()
+    return Race(order, sorted(runners, key=lambda runner: runner.decision.created_at))
+
+
+def side_by_side(work: Callable[[str], T], channels: Sequence[str]) -> list[T]:
+    """Each on its own thread, and so on its own database connection."""
+
+    def run(channel: str) -> T:
+        try:
+            return work(channel)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(channels)) as pool:
+        return list(pool.map(run, channels))

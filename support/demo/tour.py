@@ -1,0 +1,88 @@
+"""A short tour of the synthetic shop: a recall across channels, the race, and a replay."""
+
+import secrets
+from dataclasses import replace
+
+from django.utils import timezone
+from rich.console import Console
+
+from ledger.decisions import RefundRequest, request_refund
+from ledger.drafts import LineDraft, OrderDraft
+from ledger.models import Decision
+from ledger.orders import put_order
+from ledger.policies import set_policy
+from ledger.replay import replay
+from ledger.rules.facts import Claim, ClaimedLine
+from ledger.terminal import print_replay
+from memory.cases import CaseDraft, put_case
+from memory.models import CaseOutcome, Trace
+from memory.recall import recall
+from memory.terminal import recall_table
+from recall_site.customers import CustomerDetails
+from recall_site.keys import Caller
+from recall_site.models import Role, Tenant
+from support.demo.catalogue import CURRENCY
+from support.demo.report import show_race
+from support.demo.seed import POLICY, customer_email, seed
+
+COMPLAINT = "My dinner set arrived broken"
+CUSTOMER = customer_email(1)
+
+
+def tour(console: Console, tenant: Tenant) -> None:
+    console.rule("1. A synthetic shop")
+    seeded = seed(tenant=tenant)
+    console.print(f"{seeded.orders} orders and {seeded.cases} cases from email, WhatsApp and web chat.")
+    agent = Caller(tenant.id, "webchat-agent", Role.AGENT, "webchat", may_verify=True)
+
+    console.rule("2. The web-chat agent recalls every channel's cases")
+    trace = None
+    if seeded.left_out:
+        console.print(f"Left out: the cases, this recall, and the replay's memory. {seeded.left_out}")
+    else:
+        found = recall(caller=agent, query=COMPLAINT, customer=CUSTOMER)
+        trace = found.trace
+        console.print(recall_table(found.recalled, f'"{COMPLAINT}"'))
+    decision = _claim_dinner_set(agent, trace)
+    console.print(
+        f"It claims {decision.amount_display}, above the automatic limit: {decision.outcome} ({decision.reason})."
+    )
+
+    console.rule("3. The race")
+    show_race(console, tenant)
+
+    console.rule("4. The web-chat decision, replayed after the shop has changed its mind")
+    _change_of_mind(tenant, trace)
+    print_replay(console, replay(decision))
+    _leave_a_claim_for_staff(agent)
+
+
+def _claim_dinner_set(agent: Caller, trace: Trace | None) -> Decision:
+    line = LineDraft("1", "Dinner set", 1, 8900, "DINNER")
+    ref = f"TOUR-{secrets.token_hex(3).upper()}"
+    draft = OrderDraft(
+        ref, CustomerDetails(email=CUSTOMER), CURRENCY, 8900, 8900, lines=(line,), placed_at=timezone.now()
+    )
+    put_order(tenant_id=agent.tenant_id, draft=draft)
+    claim = Claim(lines=(ClaimedLine("1", 1),))
+    request = RefundRequest(ref, ref, CUSTOMER, claim, True, trace.id if trace else None, customer_reason=COMPLAINT)
+    return request_refund(caller=agent, request=request)
+
+
+def _change_of_mind(tenant: Tenant, trace: Trace | None) -> None:
+    stricter = replace(POLICY, limits={CURRENCY: replace(POLICY.limits[CURRENCY], with_precedent=8_000)})
+    set_policy(tenant_id=tenant.id, terms=stricter, author="demo")
+    if trace and (case := trace.recommended):
+        failed = CaseDraft(case.ref, case.text, case.resolution, outcome=CaseOutcome.FAILURE, source=case.source)
+        put_case(caller=Caller.operator(tenant, "demo"), draft=failed)
+
+
+def _leave_a_claim_for_staff(agent: Caller) -> None:
+    request = RefundRequest(
+        idempotency_key="tour-review",
+        order="1003",
+        customer=customer_email(2),
+        claim=Claim(lines=(ClaimedLine("1", 1),)),
+        customer_reason="It came damaged. I have lost the login that I ordered with.",
+    )
+    request_refund(caller=agent, request=request)

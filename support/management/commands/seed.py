@@ -1,0 +1,19 @@
+from typing import Any
+
+from recall_site.management.base import RecallCommand, require_migrated
+from recall_site.tenants import ensure_tenant
+from support.demo.seed import seed
+
+
+class Command(RecallCommand):
+    help = "Fill an empty tenant with a synthetic shop: a policy, orders and cases."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        require_migrated()
+        tenant = ensure_tenant(name=options["tenant"])
+        seeded = seed(tenant=tenant)
+        self.stdout.write(
+            f"Tenant {tenant.name} is a synthetic shop with {seeded.orders} orders and {seeded.cases} cases."
+        )
+        if seeded.left_out:
+            self.stdout.write(f"The cases were left out. {seeded.left_out}")

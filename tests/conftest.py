@@ -1,0 +1,86 @@
+"""Tests really commit. They share one database, and each keeps to tenants of its own."""
+
+import os
+import shutil
+from urllib.parse import urlsplit
+
+import pytest
+from django.db import connection
+from django.test.utils import setup_databases, teardown_databases
+
+from tests.harness.processes import Server
+from tests.harness.shop import Shop
+
+
+def pytest_collection_modifyitems(config, items):
+    other = "postgres" if connection.vendor == "sqlite" else "sqlite"
+    deselected = [item for item in items if item.get_closest_marker(other)]
+    config.hook.pytest_deselected(items=deselected)
+    items[:] = [item for item in items if not item.get_closest_marker(other)]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"Nothing may be skipped in CI: {report.longrepr[-1]}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def database(django_test_environment, django_db_blocker):
+    with django_db_blocker.unblock():
+        created = setup_databases(verbosity=0, interactive=False, serialized_aliases=[])
+        if url := os.environ["DATABASE_URL"]:
+            os.environ["DATABASE_URL"] = urlsplit(url)._replace(path=connection.settings_dict["NAME"]).geturl()
+        yield
+        teardown_databases(created, verbosity=0)
+
+
+@pytest.fixture
+def new_shop(database):
+    return Shop
+
+
+@pytest.fixture
+def shop(new_shop):
+    """A tenant with the standard order 1001, and an automatic limit of £100."""
+    shop = new_shop()
+    shop.set_policy()
+    shop.put_order()
+    return shop
+
+
+@pytest.fixture(scope="session")
+def server(database):
+    with Server() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not chromium:
+        pytest.skip("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser, server):
+    """A page on the real server. An error in its console, or a request to another host, fails the test."""
+    context = browser.new_context(base_url=server.url)
+    page, faults = context.new_page(), []
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("pageerror", lambda error: faults.append(str(error)))
+
+    def refuse(route):
+        faults.append(f"requested {route.request.url}")
+        route.abort()
+
+    context.route(lambda url: not url.startswith(server.url), refuse)
+    yield page
+    context.close()
+    assert faults == []

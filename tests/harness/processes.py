@@ -1,0 +1,50 @@
+"""Real `recall` processes, on the tests' database unless the environment says otherwise."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import httpx
+
+from scripts.postgres import free_port
+
+ROOT = Path(__file__).parents[2]
+RECALL = (sys.executable, str(ROOT / "manage.py"))
+
+
+def recall(*arguments, program=RECALL, cwd=None, **environment):
+    command = [*program, *map(str, arguments)]
+    return subprocess.run(command, env=os.environ | environment, cwd=cwd, capture_output=True, text=True, timeout=300)
+
+
+class Server:
+    def __init__(self, *arguments, program=RECALL, cwd=None, **environment):
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.command = [*program, "serve", "--port", str(self.port), *arguments]
+        self.cwd, self.environment = cwd, environment
+
+    def start(self):
+        environment = os.environ | self.environment
+        self.process = subprocess.Popen(self.command, env=environment, cwd=self.cwd, stdout=subprocess.DEVNULL)
+        deadline = time.monotonic() + 90
+        while time.monotonic() < deadline and self.process.poll() is None:
+            try:
+                return httpx.get(f"{self.url}/api/health", timeout=30)
+            except httpx.TransportError:
+                time.sleep(0.05)
+        self.process.kill()
+        raise AssertionError("The server did not start.")
+
+    def client(self, key):
+        return httpx.Client(base_url=f"{self.url}/api/v1/", headers={"Authorization": f"Bearer {key}"}, timeout=60)
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        self.process.wait(60)

@@ -1,0 +1,167 @@
+import json
+
+import pytest
+from django.core.management import CommandError
+
+from ledger.importing import orders as importing
+from ledger.models import Order
+from tests.harness.shop import ANN, verdict
+
+HEADER = "order_id,customer_email,currency,total,already_refunded"
+ORDERS = f"Order ID,Customer Email,CURRENCY,total,placed_at,colour\n#A1,{ANN},GBP,36.00,2026-01-31T10:00:00,red\n"
+LINES = "order_id,line_no,item_id,name,quantity,unit_price\na1,1,MUG,Mug,2,12.00\na1,2,TOWEL,Towel,1,16.00\n"
+
+
+@pytest.fixture
+def load(shop, tmp_path):
+    def load(orders, lines=None, *flags, name="orders.csv"):
+        (tmp_path / name).write_text(orders)
+        (tmp_path / "lines.csv").write_text(lines or "")
+        return shop.command(
+            "import_orders", tmp_path / name, *(["--lines", tmp_path / "lines.csv"] if lines else []), *flags
+        )
+
+    return load
+
+
+def count(shop):
+    return Order.objects.filter(tenant=shop.tenant).exclude(ref="1001").count()
+
+
+def test_orders_and_lines_are_priced_as_paid(shop, load):
+    assert load(ORDERS, LINES) == "Imported 1 order with 2 lines: 1 added, 0 updated, 0 unchanged.\n"
+
+    assert shop.order("A1")["placed_at"] == "2026-01-31T10:00:00Z"
+    assert shop.claim("1", order="A1")["refund"]["amount"] == "10.80"
+
+
+def test_json_lines_may_nest_their_lines(shop, load):
+    lines = [{"line_no": 7, "item_id": "MUG", "quantity": 2, "unit_price": 12.5}]
+    load(
+        json.dumps({"order_id": 5, "customer_email": ANN, "currency": "GBP", "total": 25, "lines": lines}),
+        name="o.jsonl",
+    )
+
+    assert shop.claim("7", order="5")["amount"] == "12.50"
+
+
+def test_a_european_spreadsheet_with_other_headers_can_be_mapped(shop, load):
+    orders = f"Nr;Mail;Summe;Datum\nA1;{ANN};1.234,50 €;03.04.2026\n"
+    lines = "Nr;Menge;Preis\nA1;1;1.234,50\n"
+    pairs = [
+        "order_id=Nr",
+        "customer_email=Mail",
+        "total=Summe",
+        "placed_at=Datum",
+        "quantity=Menge",
+        "unit_price=Preis",
+    ]
+
+    load(orders, lines, "--date-order", "dmy", "--timezone", "Europe/Berlin", *(f"--map={pair}" for pair in pairs))
+
+    order = shop.order("A1")
+    assert (order["currency"], order["total"], order["placed_at"]) == ("EUR", "1234.50", "2026-04-02T22:00:00Z")
+    assert [(one["ref"], one["paid"]) for one in order["lines"]] == [("1", "1234.50")]
+
+
+def test_only_a_payment_status_makes_an_order_unpaid(shop, load):
+    load(f"{HEADER},status,payment_status\nA,{ANN},GBP,5,,pending,paid\nB,{ANN},GBP,5,,done,voided\n")
+
+    assert [shop.order(ref)["paid"] for ref in "AB"] == ["5.00", "0.00"]
+
+
+def test_importing_again_undoes_neither_a_refund_nor_a_later_sync(shop, load):
+    load(ORDERS, LINES)
+    shop.claim("1", order="A1")
+    synced = shop.put_order("A1", total="30.00")
+
+    assert "0 added, 0 updated, 1 unchanged" in load(ORDERS, LINES)
+    assert shop.order("A1") == synced
+
+
+def test_a_refunded_figure_is_counted_once(shop, load):
+    for total in ("71.00", "71.00", "72.00"):
+        load(f"{HEADER}\n1001,{ANN},GBP,{total},12.00\n")
+
+    assert shop.put_order(external_refunds=[{"id": "re_1", "amount": "12.00"}])["refunded"] == "12.00"
+
+
+def test_a_refunded_figure_that_may_be_ours_sends_the_next_claim_to_staff(shop, load):
+    shop.claim("mug")
+
+    load(f"{HEADER}\n1001,{ANN},GBP,71.00,12.00\n")
+
+    assert shop.order()["refunded"] == "12.00"
+    waiting = shop.claim("teapot")
+    assert verdict(waiting) == ("needs_review", "possible_duplicate")
+    shop.answer(waiting)
+    assert shop.claim("towel")["outcome"] == "approved"
+
+
+def test_what_exceeds_our_refunds_was_made_elsewhere(shop, load):
+    shop.claim("mug")
+
+    load(f"{HEADER}\n1001,{ANN},GBP,71.00,42.00\n")
+
+    assert shop.order()["remaining"] == "29.00"
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        (f"B,{ANN},GBP,abc,", "line 602, column 'total', value 'abc'"),
+        (f"B,{ANN},GBP,,", "line 602, column 'total'.*required"),
+        (f"B,{ANN},GBP,-4.00,", "line 602, column 'total', value '-4.00': must not be negative"),
+        (f"B,{ANN},JPY,10.50,", "column 'total', value '10.50': has too many decimal places"),
+        (f"B,{ANN},GBP,€5.00,", "marked as another currency"),
+        (f"B,{ANN},GBP,1.250,", "--decimal-mark"),
+        (f"B,{ANN},XYZ,5.00,", "column 'currency', value 'XYZ'"),
+        (f"B,{ANN},GBP,5.00,-1", "column 'already_refunded', value '-1'"),
+        (f",{ANN},GBP,5.00,", "line 602, column 'order_id'"),
+        (f"#n0,{ANN},GBP,6.00,", "line 2 has the same order with other values"),
+        (f"1001,{ANN},EUR,71.00,", "line 602, column 'currency', value 'EUR'"),
+    ],
+)
+def test_a_bad_row_is_named_and_nothing_is_stored(shop, load, row, message):
+    shop.claim("mug")
+    good = "".join(f"N{number},{ANN},GBP,5.00,\n" for number in range(600))
+
+    with pytest.raises(CommandError, match=message):
+        load(f"{HEADER}\n{good}{row}\n")
+    assert count(shop) == 0
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("Z9,1,X,X,1,1.00", "lines.csv, line 4, column 'order_id', value 'Z9'"),
+        ("A1,3,X,X,0,1.00", "line 4, column 'quantity', value '0'"),
+        ("A1,2,X,X,1,1.00", "line 3 has the same order and line number"),
+    ],
+)
+def test_a_bad_line_stops_the_orders_too(shop, load, row, message):
+    with pytest.raises(CommandError, match=message):
+        load(ORDERS, f"{LINES}{row}\n")
+    assert count(shop) == 0
+
+
+def test_a_dry_run_stores_nothing(shop, load):
+    assert "Checked 1 order with 2 lines" in load(ORDERS, LINES, "--dry-run")
+    assert count(shop) == 0
+
+
+def test_an_interrupted_import_finishes_when_run_again(shop, load, monkeypatch):
+    orders = HEADER + "".join(f"\nN{number},c{number}@example.com,GBP,5.00," for number in range(700))
+    put_orders = importing.put_orders
+
+    def die_after_one_chunk(**arguments):
+        put_orders(**arguments)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(importing, "put_orders", die_after_one_chunk)
+        with pytest.raises(KeyboardInterrupt):
+            load(orders)
+
+    assert "200 added, 0 updated, 500 unchanged" in load(orders)
+    assert count(shop) == 700

@@ -1,0 +1,89 @@
+"""Random claims, syncs and staff answers, checked against a tally that the test keeps for itself."""
+
+import random
+from decimal import Decimal
+
+import pytest
+
+from ledger.rules.facts import StaffAnswer
+from tests.harness.shop import line
+
+GOODS = {"mug": 1200, "teapot": 3000, "towel": 1199, "gift": 0, "pin": 1}
+
+
+def pounds(minor):
+    return f"{Decimal(minor) / 100:.2f}"
+
+
+def random_order(chance):
+    names = chance.sample(sorted(GOODS), chance.randint(2, 5))
+    refs = names if chance.random() < 0.8 else chance.sample(names, len(names))
+    lines = [
+        line(ref, pounds(GOODS[name]), chance.randint(1, 4), sku=name, name=name)
+        for ref, name in zip(refs, names, strict=True)
+    ]
+    shipping = chance.choice([0, 499])
+    total = sum(GOODS[one["sku"]] * one["quantity"] for one in lines) * chance.choice([67, 100, 120]) // 100 + shipping
+    return {
+        "lines": lines,
+        "shipping": pounds(shipping),
+        "total": pounds(total),
+        "paid": pounds(chance.choice([total, total, total, total // 2])),
+        "disputed": chance.random() < 0.05,
+        "external_refunds": [{"id": f"re_{chance.randint(1, 2)}", "amount": "7.00"}] * (chance.random() < 0.15),
+    }
+
+
+def random_claim(chance):
+    if chance.random() < 0.2:
+        return {"amount": pounds(chance.randint(1, 4000))}
+    lines = [
+        {
+            "ref": ref,
+            "quantity": chance.randint(1, 2),
+            "amount": pounds(chance.randint(1, 900)) if chance.random() < 0.2 else None,
+        }
+        for ref in chance.sample(sorted(GOODS), chance.randint(1, 2))
+    ]
+    return {"lines": lines, "include_shipping": chance.random() < 0.2, "customer_verified": chance.random() < 0.9}
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_no_sequence_overpays(shop, seed):
+    chance = random.Random(seed)
+    paid, ours, elsewhere, waiting, asked = {}, {}, {}, [], []
+
+    def sync(ref):
+        order = random_order(chance)
+        shop.put_order(ref, **order)
+        paid[ref] = Decimal(order["paid"])
+        elsewhere.setdefault(ref, set()).update(refund["id"] for refund in order["external_refunds"])
+
+    def note(ref, answer):
+        if answer["outcome"] == "approved":
+            ours.setdefault(ref, []).append(Decimal(answer["refund"]["amount"]))
+            assert sum(ours[ref]) + 7 * len(elsewhere[ref]) <= paid[ref]
+        elif answer["outcome"] == "needs_review" and answer["reason"] != "review_open":
+            waiting.append((ref, answer))
+
+    for ref in "ABC":
+        sync(ref)
+    for step in range(120):
+        ref, move = chance.choice("ABC"), chance.random()
+        if move < 0.15:
+            sync(ref)
+        elif move < 0.45 and waiting:
+            ref, answer = waiting.pop(chance.randrange(len(waiting)))
+            note(ref, shop.answer(answer, chance.choices(list(StaffAnswer), [4, 1])[0]))
+        elif move < 0.55 and asked:
+            claim, first = chance.choice(asked)
+            assert shop.claim(**claim)["id"] == first["id"]
+        else:
+            claim = random_claim(chance) | {"order": ref, "idempotency_key": f"key-{step}"}
+            asked.append((claim, shop.claim(**claim)))
+            note(ref, asked[-1][1])
+
+    assert len(shop.refunds()) == sum(map(len, ours.values())) >= 3
+    assert {ref: [Decimal(one["amount"]) for one in shop.order(ref)["refunds"]] for ref in ours} == ours
+    assert shop.breaches() == []
+    assert all(shop.replay(answer)["exact"] for _, answer in asked[::5])

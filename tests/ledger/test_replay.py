@@ -1,0 +1,111 @@
+import json
+from datetime import timedelta
+from pathlib import Path
+
+import msgspec
+import pytest
+import time_machine
+from django.core.management import CommandError
+from django.utils import timezone
+
+from ledger.models import Decision
+from ledger.rules import RULES
+from ledger.rules.facts import Facts, Reason
+from tests.harness.shop import ANN, BROKEN_MIRROR, verdict
+
+
+def test_an_old_decision_is_exact_after_the_policy_changes(shop):
+    answer = shop.claim("teapot")
+    shop.set_policy("10.00")
+
+    with time_machine.travel(timezone.now() + timedelta(days=900)):
+        replay = shop.replay(answer)
+
+    then, now = replay["then"], replay["now"]
+    assert (replay["exact"], replay["redacted"]) == (True, False)
+    assert (verdict(then), verdict(now)) == (("approved", "within_limit"), ("declined", "already_refunded"))
+    assert [moment["policy"]["limits"]["GBP"]["automatic"] for moment in (then, now)] == ["100.00", "10.00"]
+    assert [moment["order"]["remaining"] for moment in (then, now)] == ["71.00", "41.00"]
+    assert (then["memory"], then["nearest"]) == ([], None)
+    assert replay["changes"][:2] == [
+        "The policy went from version 1 to 2: GBP automatic from £100.00 to £10.00.",
+        "Under today's policy, the facts of then would give needs_review (over_limit).",
+    ]
+
+
+def test_a_new_daily_limit_is_judged_by_the_totals_of_then(shop):
+    first, second = shop.claim("teapot"), shop.claim("mug")
+    shop.set_policy(shop_daily="35.00")
+
+    differs = [any("facts of then" in one for one in shop.replay(answer)["changes"]) for answer in (first, second)]
+
+    assert differs == [False, True]
+
+
+def test_the_order_is_shown_as_it_was(shop):
+    answer = shop.claim("mug")
+    shop.put_order(total="20.00", shipping="0", lines=[], disputed=True)
+
+    replay = shop.replay(answer)
+
+    assert [one["name"] for one in replay["then"]["order"]["lines"]] == ["Mug", "Teapot", "Towel"]
+    assert (replay["exact"], replay["now"]["reason"]) == (True, "disputed")
+    assert "The order's total went from £71.00 to £20.00." in replay["changes"]
+
+
+def test_a_case_that_was_open_then_is_shown_open(shop):
+    shop.put_case(resolution=None)
+    shop.put_case("other", "The kettle leaks")
+    recall = shop.recall(customer=ANN)
+    answer = shop.claim("mug", trace=recall["trace"])
+    shop.put_case(resolution="Replaced it")
+    shop.put_case("other", BROKEN_MIRROR + " too")
+    shop.put_case("later")
+    shop.command("configure_memory", "--min-similarity", "0")
+
+    replay = shop.replay(answer)
+
+    assert replay["then"]["memory"] == replay["then"]["nearest"] == recall["results"]
+    assert (recall["results"][0]["resolution"], recall["results"][0]["reasons"]) == (None, ["still_open"])
+    assert "Case c1 has since been resolved (version 1 to 2)." in replay["changes"]
+
+
+def test_replay_writes_nothing_and_needs_no_model(shop, settings):
+    shop.put_case()
+    answer = shop.claim("mug", trace=shop.recall()["trace"])
+    settings.RECALL_EMBEDDING_MODEL = "/no/such/folder"
+
+    assert shop.replay(answer)["then"]["nearest"][0]["ref"] == "c1"
+    assert Decision.objects.filter(tenant=shop.tenant).count() == 1
+
+
+def test_the_command_shows_then_and_now(shop):
+    answer = shop.claim("teapot")
+
+    outcomes = next(row for row in shop.command("replay", answer["id"]).splitlines() if "Outcome" in row)
+
+    assert outcomes.index("approved (within_limit)") < outcomes.index("declined (already_refunded)")
+    assert json.loads(shop.command("replay", answer["id"], "--json"))["then"] == shop.replay(answer)["then"]
+    assert json.loads(shop.command("replay", "--all", "--json")) == {"decisions": 1, "exact": True, "inexact": []}
+
+
+@pytest.mark.parametrize(
+    "tampering", [{"amount_minor": 1}, {"reason": "precedent"}, {"inputs": {}}, {"rules_version": 99}]
+)
+def test_a_tampered_decision_is_not_exact(shop, tampering):
+    answer = shop.claim("mug")
+    Decision.objects.filter(pk=answer["id"]).update(**tampering)
+
+    for arguments in (["--all"], [answer["id"]]):
+        with pytest.raises(CommandError, match="replay exactly|cannot be read"):
+            shop.command("replay", *arguments)
+
+
+def test_stored_inputs_of_every_reason_still_give_their_verdicts():
+    """The file is frozen: if this fails, a change has broken the replay of decisions that shops already hold."""
+    stored = [json.loads(row) for row in (Path(__file__).parent / "stored_decisions.jsonl").read_text().splitlines()]
+
+    for decision in stored:
+        given = RULES[decision["rules_version"]](msgspec.convert(decision["inputs"], Facts))
+        assert [given.outcome, given.reason, given.amount_minor] == decision["verdict"]
+    assert {decision["verdict"][1] for decision in stored} == set(Reason)

@@ -1,0 +1,70 @@
+import json
+
+import pytest
+from django.core.management import CommandError
+
+from memory.models import Version
+from tests.harness.shop import BROKEN_MIRROR, ok
+
+CASES = f"Case ID,Problem,Resolution,outcome\nc1,{BROKEN_MIRROR},Refunded it,Success\nc2,Where is my parcel?,,\n"
+
+
+@pytest.fixture
+def load(shop, tmp_path):
+    def load(text, *flags, name="tickets.csv"):
+        (tmp_path / name).write_text(text)
+        return shop.command("import_cases", tmp_path / name, *flags)
+
+    return load
+
+
+def test_cases_are_relied_on_only_when_the_operator_vouches(shop, load):
+    assert "Imported 2 cases: 2 added" in load(CASES)
+    assert shop.recall()["results"][0]["reasons"] == ["unverified"]
+
+    assert "0 added, 2 updated" in load(CASES, "--verified")
+    result = shop.recall()["results"][0]
+    assert (result["admission"], result["source"]) == ("RELY", "tickets.csv")
+
+
+def test_an_old_file_does_not_undo_a_later_correction(shop, load):
+    load(CASES, "--verified")
+    shop.put_case(outcome="failure")
+
+    assert "0 added, 0 updated, 2 unchanged" in load(CASES, "--verified", name="copy.csv")
+    assert shop.recall()["results"][0]["admission"] == "REJECT"
+
+
+def test_json_lines_carry_actions_and_tags(shop, load):
+    action = {"type": "refund", "amount": "12.00", "currency": "GBP"}
+    load(json.dumps({"case_id": 1, "problem": "Broken", "tags": ["a", "b"], "action": action}), name="cases.jsonl")
+
+    case = ok(shop.reader.get("cases/1"))
+    assert (case["tags"], case["action"]) == (["a", "b"], action)
+
+
+def test_a_file_without_ids_is_repeatable(shop, load):
+    for summary in ("2 added", "2 unchanged"):
+        assert summary in load("text,intent\nLost card,a\nLate parcel,b\nLost card,a\n", "--map", "problem=text")
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("c3,,Done,", "line 4, column 'Problem'"),
+        ("c3,Late,Done,maybe", "line 4, column 'outcome', value 'maybe'"),
+        (",Late,Done,", "line 4, column 'Case ID'"),
+        ("c1,Other,Done,", "line 2 has the same case"),
+    ],
+)
+def test_a_bad_row_is_named_and_nothing_is_stored(shop, load, row, message):
+    with pytest.raises(CommandError, match=message):
+        load(f"{CASES}{row}\n")
+    assert not Version.objects.filter(tenant=shop.tenant).exists()
+
+
+def test_a_dry_run_needs_no_model_and_stores_nothing(shop, load, settings):
+    settings.RECALL_EMBEDDING_MODEL = "/no/such/folder"
+
+    assert "Checked 2 cases" in load(CASES, "--dry-run")
+    assert not Version.objects.filter(tenant=shop.tenant).exists()
