@@ -1,11 +1,12 @@
 """Deciding a claim: lock the order, read, judge, and commit the decision together with its refund."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from uuid import UUID
 
 import msgspec
-from django.db.models import F
+from django.db.models import BigIntegerField, F
 
 from ledger.gathering import Question, gather
 from ledger.models import Decision, Order, OrderLine, Refund, Review
@@ -14,7 +15,7 @@ from ledger.rules import RULES_VERSION, authorise
 from ledger.rules.facts import Claim, Facts, Outcome, Reason, Verdict
 from memory.models import Trace
 from recall_site.api.fields import blaming
-from recall_site.db.prepared import Param, Prepared
+from recall_site.db.prepared import Param, Prepared, PreparedUpdate, Statement, execute, insertion
 from recall_site.db.transactions import serializable
 from recall_site.errors import InvalidField, RecallError
 from recall_site.identifiers import digest
@@ -44,6 +45,17 @@ _BY_KEY = Prepared(
     lambda: Decision.objects.exclude(key_digest="").filter(
         key_digest=Param("key_digest"), tenant_id=Param("tenant_id"), agent=Param("agent")
     )
+)
+# Increments, not new values: the check constraints then hold even if the facts were somehow stale.
+_COUNT_CLAIM = PreparedUpdate(
+    lambda: Order.objects.filter(pk=Param("id")),
+    claim_count=F("claim_count") + 1,
+    refunded_minor=F("refunded_minor") + Param("amount_minor", BigIntegerField()),
+)
+_USE_LINE = PreparedUpdate(
+    lambda: OrderLine.objects.filter(pk=Param("id")),
+    refunded_minor=F("refunded_minor") + Param("amount_minor", BigIntegerField()),
+    refunded_units=F("refunded_units") + Param("units", BigIntegerField()),
 )
 
 
@@ -93,44 +105,36 @@ def record(decision: Decision, question: Question, order: Order | None, facts: F
     decision.outcome, decision.reason = verdict.outcome, verdict.reason
     decision.amount_minor, decision.currency = verdict.amount_minor, verdict.currency
     decision.shares, decision.related = msgspec.to_builtins(verdict.shares), [str(id) for id in verdict.related]
-    decision.save(force_insert=True)
-    if order is None:
-        return decision
-    if verdict.outcome == Outcome.APPROVED:
-        _refund(decision, order, verdict)
-    elif verdict.outcome == Outcome.NEEDS_REVIEW and verdict.reason != Reason.REVIEW_OPEN:
-        Review.objects.create(tenant_id=decision.tenant_id, decision=decision, opened_at=facts.now)
-        _count_claim(order, refunded_minor=0)
-    elif decision.resolves_id:
-        _count_claim(order, refunded_minor=0)
+    execute(insertion(decision), *(_consequences(decision, order, verdict) if order else ()))
     return decision
 
 
-def _refund(decision: Decision, order: Order, verdict: Verdict) -> None:
-    assert verdict.amount_minor is not None
+def _consequences(decision: Decision, order: Order, verdict: Verdict) -> Iterator[Statement]:
+    is_approved = verdict.outcome == Outcome.APPROVED
+    opens_review = verdict.outcome == Outcome.NEEDS_REVIEW and verdict.reason != Reason.REVIEW_OPEN
+    if is_approved:
+        yield insertion(_refund(decision, order))
+        for share in verdict.shares:
+            yield _USE_LINE.statement(id=share.line_id, amount_minor=share.amount_minor, units=share.units)
+    if opens_review:
+        yield insertion(Review(tenant_id=decision.tenant_id, decision=decision, opened_at=decision.created_at))
+    if is_approved or opens_review or decision.resolves_id:
+        # Updating the row, not just locking it, is what makes a racing claim start again and see this one.
+        yield _COUNT_CLAIM.statement(id=order.id, amount_minor=verdict.amount_minor if is_approved else 0)
+
+
+def _refund(decision: Decision, order: Order) -> Refund:
+    assert decision.amount_minor is not None
     assert order.customer_id is not None
-    Refund.objects.create(
+    return Refund(
         tenant_id=decision.tenant_id,
         decision=decision,
         order=order,
-        amount_minor=verdict.amount_minor,
-        currency=verdict.currency,
+        amount_minor=decision.amount_minor,
+        currency=decision.currency,
         created_at=decision.created_at,
         customer_id=order.customer_id,
         agent=(decision.resolves or decision).agent,
-    )
-    # Increments, not new values: the check constraints then hold even if the facts were somehow stale.
-    _count_claim(order, refunded_minor=verdict.amount_minor)
-    for share in verdict.shares:
-        OrderLine.objects.filter(pk=share.line_id).update(
-            refunded_minor=F("refunded_minor") + share.amount_minor, refunded_units=F("refunded_units") + share.units
-        )
-
-
-def _count_claim(order: Order, *, refunded_minor: int) -> None:
-    """Updating the row, not just locking it, is what makes a racing claim start again and see this one."""
-    Order.objects.filter(pk=order.pk).update(
-        claim_count=F("claim_count") + 1, refunded_minor=F("refunded_minor") + refunded_minor
     )
 
 

@@ -11,7 +11,7 @@ from ledger.rules.facts import SHIPPING
 
 def synced_lines(order: Order, stored: Sequence[OrderLine], draft: OrderDraft) -> list[OrderLine]:
     """The lines that the order should have. Those among `stored` are changed in place; none is saved."""
-    listed, shipping_minor = _stated(stored, draft)
+    listed, shipping_minor = _stated(order, stored, draft)
     by_ref = defaultdict(list)
     for line in sorted(stored, key=lambda line: line.withdrawn):
         by_ref[line.ref].append(line)
@@ -45,14 +45,16 @@ def synced_lines(order: Order, stored: Sequence[OrderLine], draft: OrderDraft) -
     return lines + dropped
 
 
-def _stated(stored: Sequence[OrderLine], draft: OrderDraft) -> tuple[Sequence[LineDraft], int]:
+def _stated(order: Order, stored: Sequence[OrderLine], draft: OrderDraft) -> tuple[Sequence[LineDraft], int]:
     current = {
         line.ref: LineDraft(line.ref, line.name, line.quantity, line.unit_price_minor, line.sku, line.listed_minor)
         for line in stored
         if not line.withdrawn
     }
     shipping = current.pop(SHIPPING, None)
-    stored_shipping_minor = shipping.listed_minor if shipping else 0
+    # New lines under a new total describe the order afresh. Otherwise a missing figure is just not stated.
+    is_restated = draft.lines is not None and draft.total_minor != order.total_minor
+    stored_shipping_minor = shipping.listed_minor if shipping and not is_restated else 0
     return (
         list(current.values()) if draft.lines is None else draft.lines,
         stored_shipping_minor if draft.shipping_minor is None else draft.shipping_minor,

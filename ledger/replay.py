@@ -12,6 +12,7 @@ from ledger.rules.facts import Facts, PolicyFacts, Verdict
 from memory.models import Version
 from memory.traces import Recalled, nearest_at, recalled_in
 from recall_site.db.transactions import snapshot
+from recall_site.errors import Refused
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,12 @@ def replays_exactly(decision: Decision) -> bool:
 
 
 def replay(decision: Decision) -> Replay:
+    try:
+        then = decision.facts
+    except msgspec.ValidationError as error:
+        raise Refused(f"The inputs of decision {decision.id} cannot be read: {error}", code="damaged") from error
     with snapshot():
-        then, trace = decision.facts, decision.trace
+        trace = decision.trace
         question = Question.behind(decision)
         if decision.currency:  # The claim was made in this currency, whatever a later sync has made of the order.
             question = replace(question, claim=replace(question.claim, currency=decision.currency))

@@ -13,6 +13,7 @@ from memory.models import Kind, Trace
 from memory.search.nearest import nearest, versions_of
 from memory.traces import Recalled, Tier, current_gate, recommendation
 from memory.vectors import to_bytes
+from recall_site.db.prepared import execute, insertion
 from recall_site.db.transactions import row_locked, snapshot
 from recall_site.identifiers import digest
 from recall_site.keys import Caller
@@ -56,10 +57,5 @@ def recall(*, caller: Caller, query: str, k: int = 5, customer: str = "", kinds:
         query=query,
         query_vector=to_bytes(vector),
     )
-    _store(trace)
+    row_locked(execute)(insertion(trace))
     return Recall(trace, recalled)
-
-
-@row_locked
-def _store(trace: Trace) -> None:
-    Trace.objects.bulk_create([trace])

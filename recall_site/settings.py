@@ -92,7 +92,6 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "recall_site.api.schema.ProblemAwareSchema",
     "EXCEPTION_HANDLER": "recall_site.api.problems.handle_exception",
-    "URL_FORMAT_OVERRIDE": None,
     "UNAUTHENTICATED_USER": None,
 }
 

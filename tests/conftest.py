@@ -1,5 +1,6 @@
 """Tests really commit. They share one database, and each keeps to tenants of its own."""
 
+import gc
 import os
 import shutil
 from urllib.parse import urlsplit
@@ -34,6 +35,7 @@ def database(django_test_environment, django_db_blocker):
         if url := os.environ["DATABASE_URL"]:
             os.environ["DATABASE_URL"] = urlsplit(url)._replace(path=connection.settings_dict["NAME"]).geturl()
         yield
+        gc.collect()  # Closes the connection that Django opened for Playwright's event loop.
         teardown_databases(created, verbosity=0)
 
 
@@ -57,7 +59,7 @@ def server(database):
         yield running
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
     from playwright.sync_api import sync_playwright
 

@@ -25,3 +25,4 @@ from recall_site.settings import DATABASES  # noqa: E402
 # A real file or database, which the servers and commands that tests start can open too.
 _name = f"recall_test_{secrets.token_hex(4)}" if os.environ["DATABASE_URL"] else DATABASES["default"]["NAME"]
 DATABASES["default"]["TEST"] = {"NAME": _name}
+WHITENOISE_AUTOREFRESH = True  # Otherwise every test client would index the static files again.

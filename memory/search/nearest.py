@@ -43,8 +43,11 @@ def _on_shelf(head: LogHead, name: str, query: Vector, limit: int) -> list[Neigh
     if not dialect().has_vectors:
         held = scan.resident(shelf).nearest(query, limit, head.position)
         return scan.scan(shelf.embeddings.filter(retired_position=None), query, limit) if held is None else held
-    if size > EXACT_SEARCH_ROWS and len(found := native.search(shelf, query, limit, exact=False)) == limit:
-        return found
+    if size > EXACT_SEARCH_ROWS:
+        with dialect().on_vector_index():
+            found = native.search(shelf, query, limit, exact=False)
+        if len(found) == limit:
+            return found
     return native.search(shelf, query, limit, exact=True)
 
 

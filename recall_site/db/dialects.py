@@ -20,7 +20,7 @@ class Dialect:
     name: str
     retryable_states: frozenset[str] = frozenset()
     has_vectors = True
-    has_concurrent_writers = True
+    is_server = True  # Writers run side by side, and each statement is a round trip.
 
     def session_sql(self) -> str:
         return f"SET lock_timeout = '{LOCK_TIMEOUT_SECONDS}s'"
@@ -35,6 +35,10 @@ class Dialect:
     def snapshot(self) -> AbstractContextManager[None]:
         return transaction.atomic()
 
+    def on_vector_index(self) -> AbstractContextManager[None]:
+        """Around a query, in a transaction, that the vector index should serve."""
+        return nullcontext()
+
     def refresh_statistics(self, tables: Sequence[str]) -> None:
         """After a bulk load, so that the planner does not go on treating the tables as empty."""
 
@@ -48,7 +52,7 @@ class Dialect:
 class SQLite(Dialect):
     name = "SQLite"
     has_vectors = False
-    has_concurrent_writers = False
+    is_server = False
 
     def session_sql(self) -> str:
         return ""
@@ -110,6 +114,13 @@ class PostgreSQL(Dialect):
         with transaction.atomic():
             _execute(f"SET TRANSACTION ISOLATION LEVEL {isolation}")
             yield
+
+    @contextmanager
+    def on_vector_index(self) -> Iterator[None]:
+        # The planner takes a distance to be cheap, and would sort thousands of rows instead.
+        _execute("SET LOCAL enable_sort = off")
+        yield
+        _execute("SET LOCAL enable_sort = on")
 
     def refresh_statistics(self, tables: Sequence[str]) -> None:
         _execute(f"ANALYZE {', '.join(map(connection.ops.quote_name, tables))}")

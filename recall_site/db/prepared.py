@@ -2,21 +2,26 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from functools import cache, cached_property
 from typing import Any, Generic, TypeVar
 from uuid import UUID
 
-from django.db import DEFAULT_DB_ALIAS, connections
+from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Expression, Field, Model, QuerySet
+from django.db.models.sql import UpdateQuery
+
+from recall_site.db.dialects import dialect
 
 M = TypeVar("M", bound=Model)
+Statement = tuple[str, list[Any]]
 
 
 class Param(Expression):
     """Stands for a value that is given by name each time the query runs."""
 
-    def __init__(self, name: str) -> None:
-        super().__init__(output_field=Field())
+    def __init__(self, name: str, field: Field | None = None) -> None:
+        super().__init__(output_field=field or Field())  # Only arithmetic needs to know the type.
         self.name = name
 
     def as_sql(self, compiler: Any, connection: BaseDatabaseWrapper) -> tuple[str, Any]:
@@ -26,21 +31,20 @@ class Param(Expression):
 class Prepared(Generic[M]):
     def __init__(self, build: Callable[[], QuerySet[M, Any]]) -> None:
         self._build = build
-        self._compiled: tuple[Any, str, Sequence[Any], Any] | None = None
 
     def rows(self, **values: Any) -> list[Any]:
         """The selected columns, as `values_list` gives them."""
         connection = connections[DEFAULT_DB_ALIAS]
-        compiler, sql, params, converters = self._compile()
+        compiler, sql, params, converters = self._compiled
         with connection.cursor() as cursor:
-            cursor.execute(sql, [_adapt(values[p.name], connection) if isinstance(p, Param) else p for p in params])
+            cursor.execute(sql, _bind(params, values, connection))
             rows: list[Any] = cursor.fetchall()
         return list(compiler.apply_converters(rows, converters)) if converters else rows
 
     def objects(self, **values: Any) -> list[M]:
         """Model instances with their annotations. `select_related` and `only` are not supported."""
         rows = self.rows(**values)
-        compiler = self._compile()[0]
+        compiler = self._compiled[0]
         model = compiler.query.model
         names = [field.attname for field in model._meta.concrete_fields]
         found = [model.from_db(DEFAULT_DB_ALIAS, names, row[: len(names)]) for row in rows]
@@ -52,12 +56,55 @@ class Prepared(Generic[M]):
     def first(self, **values: Any) -> M | None:
         return next(iter(self.objects(**values)), None)
 
-    def _compile(self) -> tuple[Any, str, Sequence[Any], Any]:
-        if self._compiled is None:
-            compiler = self._build().query.get_compiler(DEFAULT_DB_ALIAS)
-            sql, params = compiler.as_sql()
-            self._compiled = compiler, sql, params, compiler.get_converters([column[0] for column in compiler.select])
-        return self._compiled
+    @cached_property
+    def _compiled(self) -> tuple[Any, str, Sequence[Any], Any]:
+        compiler = self._build().query.get_compiler(DEFAULT_DB_ALIAS)
+        sql, params = compiler.as_sql()
+        return compiler, sql, params, compiler.get_converters([column[0] for column in compiler.select])
+
+
+class PreparedUpdate:
+    def __init__(self, build: Callable[[], QuerySet[Any, Any]], **changes: Any) -> None:
+        self._build, self._changes = build, changes
+
+    @cached_property
+    def _compiled(self) -> tuple[str, Sequence[Any]]:
+        query: Any = self._build().query.chain(UpdateQuery)
+        query.add_update_values(self._changes)
+        sql, params = query.get_compiler(DEFAULT_DB_ALIAS).as_sql()
+        return sql, params
+
+    def statement(self, **values: Any) -> Statement:
+        sql, params = self._compiled
+        return sql, _bind(params, values, connections[DEFAULT_DB_ALIAS])
+
+
+def insertion(row: Model) -> Statement:
+    """The INSERT of a row that needs no signal and no value from the database. The row then counts as saved."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    values = [field.get_db_prep_save(getattr(row, field.attname), connection) for field in row._meta.concrete_fields]
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    return _insert_sql(row._meta), values
+
+
+def execute(*statements: Statement) -> None:
+    """In order, and in one round trip where the database is a server."""
+    if dialect().is_server:
+        statements = (("; ".join(sql for sql, _ in statements), [one for _, params in statements for one in params]),)
+    with transaction.mark_for_rollback_on_error(), connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        for sql, params in statements:
+            cursor.execute(sql, params)
+
+
+@cache
+def _insert_sql(meta: Any) -> str:
+    quote = connections[DEFAULT_DB_ALIAS].ops.quote_name
+    columns = [quote(field.column) for field in meta.concrete_fields]
+    return f"INSERT INTO {quote(meta.db_table)} ({', '.join(columns)}) VALUES ({', '.join(['%s'] * len(columns))})"
+
+
+def _bind(params: Sequence[Any], values: dict[str, Any], connection: BaseDatabaseWrapper) -> list[Any]:
+    return [_adapt(values[param.name], connection) if isinstance(param, Param) else param for param in params]
 
 
 def _adapt(value: Any, connection: BaseDatabaseWrapper) -> Any:

@@ -49,7 +49,7 @@ class RecallCommand(BaseCommand):
         """For tables. Markup is off, so that users' text stays text."""
         console = Console(file=self.stdout._out, markup=False, highlight=False, emoji=False)
         if not console.is_terminal:
-            console.width = 120
+            console.width, console.soft_wrap = 120, True
         return console
 
 

@@ -71,7 +71,7 @@ def race(*, tenant: Tenant) -> Race:
 
         @serializable
         def claim() -> Decision:
-            if dialect().has_concurrent_writers and not sqlstates:
+            if dialect().is_server and not sqlstates:
                 Order.objects.get(pk=order.pk)  # Takes the snapshot, in which nothing is refunded yet.
                 start.wait()
             return request_refund(caller=caller, request=request)

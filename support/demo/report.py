@@ -24,14 +24,14 @@ def show_race(console: Console, tenant: Tenant) -> None:
             console.print(
                 f"  {'':<9}{dialect().name} stopped its first attempt with {sqlstate}; it read again and decided again."
             )
-    if not dialect().has_concurrent_writers:
+    if not dialect().is_server:
         console.print(
             f"  {dialect().name} has one writer at a time, so the second agent waited and saw the first refund."
         )
     console.print(
         f"Recall paid {display(order.refunded_minor, CURRENCY)} in {counted(order.refunds.count(), 'refund')}."
     )
-    if dialect().has_concurrent_writers:
+    if dialect().is_server:
         paid = unprotected_race()
         console.print(
             "Control, on scratch tables: an unprotected read-then-write under READ COMMITTED "

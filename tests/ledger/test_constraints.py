@@ -4,6 +4,7 @@ import pytest
 from django.db import IntegrityError, transaction
 from django.db.models import F
 
+from ledger import decisions
 from ledger.models import Decision, Order, OrderLine, Refund
 from recall_site.db.bases import new_id
 
@@ -44,12 +45,9 @@ def test_a_decision_cannot_be_edited_or_deleted(shop):
 
 
 def test_a_decision_does_not_commit_without_its_refund(shop, monkeypatch):
-    def fail(*arguments, **options):
-        raise RuntimeError("the disk is full")
+    monkeypatch.setattr(decisions, "_refund", lambda decision, order: Refund(decision=decision))  # Its INSERT fails.
 
-    monkeypatch.setattr(Refund, "save", fail)
-
-    with pytest.raises(RuntimeError):
+    with pytest.raises(IntegrityError):
         shop.claim("mug")
     assert not Decision.objects.filter(tenant=shop.tenant).exists()
     assert shop.order()["refunded"] == "0.00"

@@ -39,7 +39,7 @@ def test_an_older_sync_does_not_overwrite_a_newer_one(shop):
 def test_a_refunded_line_survives_being_dropped_and_inflates_no_other(shop, total):
     shop.claim("mug")
 
-    order = shop.put_order(total=total, lines=[TEAPOT, TOWEL])
+    order = shop.put_order(total=total, shipping="5.00", lines=[TEAPOT, TOWEL])
 
     assert [(one["ref"], one["paid"], one["remaining"]) for one in order["lines"] if not one["withdrawn"]] == [
         ("teapot", "30.00", "30.00"),

@@ -97,7 +97,7 @@ def test_a_tampered_decision_is_not_exact(shop, tampering):
     Decision.objects.filter(pk=answer["id"]).update(**tampering)
 
     for arguments in (["--all"], [answer["id"]]):
-        with pytest.raises(CommandError, match="replay exactly|cannot be read"):
+        with pytest.raises(CommandError, match=r"replay exactly|cannot be read"):
             shop.command("replay", *arguments)
 
 

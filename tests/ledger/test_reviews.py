@@ -112,7 +112,7 @@ def test_a_double_click_in_a_browser_pays_once(shop, page):
     log_in(page, shop.superuser)
     page.goto(f"/admin/ledger/review/?tenant__id__exact={shop.tenant.id}")
     page.get_by_role("link", name="£12.00 on order 1001").click()
-    assert page.get_by_text("<script>alert(1)</script> it broke").is_visible()
+    page.get_by_text("<script>alert(1)</script> it broke").wait_for()
 
     page.get_by_role("button", name="Approve £12.00").dblclick()
     page.wait_for_selector(".messagelist")

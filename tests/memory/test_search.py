@@ -1,7 +1,7 @@
 """Tenants of very different sizes, on one shared index."""
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
 from memory.models import Trace
@@ -51,8 +51,10 @@ def test_only_a_large_tenant_uses_the_index(giant, shop):
     def plan(shop):
         with CaptureQueriesContext(connection) as queries:
             shop.recall()
-        with connection.cursor() as cursor:
-            cursor.execute("EXPLAIN " + next(query["sql"] for query in queries if "<=>" in query["sql"]))
+        statements = [query["sql"] for query in queries]
+        search = next(index for index, sql in enumerate(statements) if "<=>" in sql)
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute(f"{statements[search - 1]}; EXPLAIN {statements[search]}")
             return str(cursor.fetchall())
 
     shop.put_case()

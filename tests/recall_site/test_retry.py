@@ -11,6 +11,7 @@ from django.http import JsonResponse
 from django.test import Client
 from django.urls import path
 
+from recall_site import urls
 from recall_site.db import dialects, transactions
 from recall_site.db.file_lock import file_lock
 from recall_site.models import Customer, Tenant
@@ -18,7 +19,7 @@ from tests.harness.races import race
 from tests.harness.shop import problem
 
 behaviour = {}
-urlpatterns = [path("view", lambda request: behaviour["view"](request))]
+urlpatterns = [path("view", lambda request: behaviour["view"](request)), *urls.urlpatterns]
 own_urls = pytest.mark.urls(__name__)
 
 

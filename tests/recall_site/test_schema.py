@@ -21,7 +21,7 @@ def strict(node):
 
 @pytest.fixture(scope="module")
 def conforms():
-    schema = strict(Client().get("/api/schema?format=json").json())
+    schema = strict(Client().get("/api/schema", headers={"Accept": "application/json"}).json())
 
     def conforms(method, path, answer):
         shape = schema["paths"][f"/api/v1/{path}"][method]["responses"]["200"]["content"]["application/json"]["schema"]

@@ -38,9 +38,10 @@ class Command(RecallCommand):
 
     def _show(self, decisions: QuerySet[Decision], id: str, *, as_json: bool) -> int:
         try:
-            result = replay(decisions.get(pk=UUID(id)))
+            decision = decisions.get(pk=UUID(id))
         except (ValueError, Decision.DoesNotExist):
             raise NotFound(f"This tenant has no decision {id!r}.") from None
+        result = replay(decision)
         if as_json:
             self.stdout.write(json.dumps(responses.replay(result), cls=JSONEncoder, indent=2))
         else:
