@@ -1,0 +1,37 @@
+"""The words that a text is indexed and searched by."""
+
+import re
+import unicodedata
+
+from memory.statements.grammar import FUNCTION_WORDS, VERB_FORMS
+from memory.statements.tokens import Kind, Token, scan
+
+# Thai, kana and Han are written without spaces, so overlapping pairs of characters stand in for words.
+_UNSPACED = re.compile(r"([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+)")
+
+
+def keywords(text: str) -> frozenset[str]:
+    """The case-folded and stemmed content words, numbers and identifiers of a text in any script."""
+    spaced = _UNSPACED.sub(r" \1 ", unicodedata.normalize("NFKC", text))
+    return frozenset(keyword for token in scan(spaced) for keyword in _keywords(token))
+
+
+def _keywords(token: Token) -> list[str]:
+    if token.kind is Kind.SYMBOL:
+        return [token.text] if unicodedata.category(token.text[0]) == "So" else []
+    if token.kind is Kind.AMOUNT:
+        return [token.text.replace(",", "").replace(" ", "")]
+    if token.kind is not Kind.WORD:
+        return [token.key.casefold()]
+    if _UNSPACED.fullmatch(token.text):
+        return [token.text[at : at + 2] for at in range(max(len(token.text) - 1, 1))]
+    return [] if token.text.casefold() in FUNCTION_WORDS else [_stem(token)]
+
+
+def _stem(token: Token) -> str:
+    """Keener than the comparison's, because a loose match here only finds a candidate."""
+    stem = VERB_FORMS.get(token.text, token.key)
+    if len(stem) > 5 and stem.endswith(("ing", "ed")) and not stem.endswith("eed"):
+        stem = stem.removesuffix("ing") if stem.endswith("ing") else stem[:-2]
+        stem = stem[:-1] if stem[-1] == stem[-2] and stem[-1] not in "lsz" else stem
+    return stem.removesuffix("e") if len(stem) > 4 else stem

@@ -1,0 +1,119 @@
+"""What words mean to the rules: which things have one value at a time, and which states exclude each other.
+
+Nouns are singular, verbs in their base form, and all as `wording` leaves them.
+"""
+
+from memory.statements.grammar import words
+
+CUSTOMER, SHOP = "@customer", "@shop"
+
+# Several of these can hold at once: to like tea is not to dislike coffee.
+MANY_VALUED_VERBS = words(
+    "accept allow ask believe buy call choose claim come complain cover eat email enjoy find fit handle help include "
+    "know like love make offer operate order own provide recommend report request return run say sell serve speak "
+    "stock supply support tell think visit work apply manage answer"
+)
+MANY_VALUED_STATES = words("available allergic compatible suitable interested eligible in_stock sold subscribed")
+# These state a measure, of which a thing has one.
+MEASURING_VERBS = words("be cost weigh take last hold measure have contain owe charge get earn expire open close")
+# These happen once, so their date or time has one value.
+SCHEDULING_WORDS = words("end start expire arrive due scheduled expected launch renew born reopen reopens")
+CHANGING_VERBS = words("change switch move update increase reduce raise lower rise fall drop extend cut go upgraded")
+LOCATING_VERBS = words("live based located headquartered situated relocated")
+AFFILIATING_VERBS = words("play drive race")
+# "Cards are accepted" says what the shop does.
+SHOP_VERBS = words("accept allow offer sell stock provide")
+IMPLIED_VERBS = {"prefer": words("want like"), "love": words("like"), "need": words("want")}
+
+OFFICES = words(
+    "ceo cfo cto coo chair president minister chancellor premier monarch king queen emperor governor mayor head leader "
+    "secretary general manager owner captain coach boss chief supervisor lead director"
+)
+# A thing has one of each at a time.
+ATTRIBUTES = OFFICES | words(
+    "address postcode zip email phone mobile name surname nickname username password pin birthday carrier colour size "
+    "tier level plan status language currency timezone zone channel method provider processor bank website url "
+    "capital headquarter location city country club team employer sku barcode version formula symbol warranty "
+    "guarantee capacity limit balance rating deadline date day preference material"
+)
+# A thing usually has one of each, but may have more.
+LOOSE_ATTRIBUTES = words("code number id reference supplier contact agent partner warehouse discount policy")
+SINGLING_ADJECTIVES = words("preferred favourite default main primary only sole tracking account vat")
+PREMISES = words("warehouse office headquarter hq depot factory shop store showroom studio") | {SHOP}
+POSTS = words("position post role office title job")
+# The amount beside them already says what is measured: "the price of the mug is £8" is "the mug is £8".
+MEASURE_NOUNS = {"money": words("price cost fee charge"), "mass": words("weight"), "duration": words("time")}
+MEASURE_ADJECTIVES = {"height": "tall", "width": "wide", "depth": "deep", "length": "long"}
+# After one of these a number is a label, not an amount.
+LABEL_NOUNS = words("order sku ticket invoice case item model size zone aisle room unit flat batch version number id")
+
+# Within a class, one value excludes the others wherever only one is allowed.
+_CLASSES = {
+    "channel": "email phone sms text whatsapp chat post letter call messenger telegram mail",
+    "remedy": "refund replacement exchange repair store_credit voucher credit",
+    "payment": "card cash paypal bank_transfer cheque klarna visa mastercard amex",
+    "carrier": "dhl dpd ups fedex evri hermes usps royal_mail yodel parcelforce gls tnt",
+    "colour": "red blue green yellow black white grey brown pink purple orange navy beige teal cream",
+    "tier": "bronze silver gold platinum basic premium pro",
+    "size": "small medium large xs s m l xl xxl",
+    "material": "cotton wool linen silk leather polyester ceramic glass plastic steel oak pine porcelain bamboo",
+    "language": "english french german spanish italian dutch polish portuguese welsh hindi arabic chinese japanese",
+    "time of day": "morning afternoon evening",
+    "speed": "standard express economy",
+    "frequency": "daily weekly fortnightly monthly quarterly annually yearly annual",
+    "currency": "gbp usd eur pound dollar euro sterling",
+}
+CLASS_OF = {member: name for name, members in _CLASSES.items() for member in words(members)}
+DESCRIBING_CLASSES = words("colour size material")
+
+# Any word on the left excludes any on the right. Steps of one story (shipped, then delivered) are not listed.
+_OPPOSITES = [
+    ("open", "closed shut resolved"),
+    ("delivered arrived", "lost missing in_transit pending"),
+    ("shipped", "pending"),
+    ("cancelled", "active confirmed in_transit pending shipped delivered"),
+    ("approved accepted granted", "rejected pending"),
+    ("rejected resolved complete completed paid", "pending"),
+    ("late", "on_time early"),
+    ("active enabled valid live", "suspended disabled expired paused blocked closed deactivated banned on_hold"),
+    ("online up working", "offline down broken"),
+    ("on", "off"),
+    ("damaged broken faulty", "intact undamaged"),
+    ("allowed accepted", "banned forbidden prohibited"),
+    ("included", "excluded extra"),
+    ("successful succeeded", "failed unsuccessful"),
+    ("happy satisfied", "angry upset"),
+    ("true correct right", "false incorrect wrong"),
+    ("public", "private"),
+    ("locked", "unlocked"),
+    ("full", "empty"),
+    ("married", "single divorced"),
+    ("automatic automatically", "manual manually"),
+    ("cheap cheaper", "expensive dearer"),
+    ("fast faster", "slow slower"),
+    ("dishwasher_safe machine_washable", "hand_wash"),
+    ("refundable returnable", "final"),
+    ("in_stock available on_sale", "discontinued withdrawn"),
+]
+OPPOSITES = frozenset(
+    frozenset((one, other)) for left, right in _OPPOSITES for one in words(left) for other in words(right)
+)
+STATES = frozenset().union(*OPPOSITES) - words("on off up down") | MANY_VALUED_STATES
+
+DISPROVED = words("retracted debunked disproved disproven refuted myth false untrue hoax")
+ENDED = words("withdrawn discontinued ended scrapped abolished revoked expired cancelled removed stopped dropped")
+CLAIM_NOUNS = words("claim idea theory statement belief notion rumour finding")
+# Words that carry little of what a policy is about: "the returns window" is "returns are accepted within".
+LIGHT_WORDS = {SHOP} | words(
+    "be have get take cost price fee charge offer give accept allow provide make can must window period time policy "
+    "customer item order limit last come all use available total rate valid apply need required"
+)
+
+# A person can live in one of these and in a town as well.
+REGIONS = words(
+    "uk usa england scotland wales wale ireland france germany spain italy portugal netherland belgium switzerland "
+    "austria poland sweden norway denmark finland greece turkey canada mexico brazil argentina australia zealand india "
+    "pakistan china japan korea nigeria kenya egypt california texa florida ontario bavaria kent essex sussex devon "
+    "cornwall surrey norfolk suffolk"
+)
+WIDE_REGIONS = words("uk usa europe eu asia africa america")
