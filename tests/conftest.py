@@ -1,12 +1,11 @@
 """Tests really commit. They share one database, and each keeps to tenants of its own."""
 
-import gc
 import os
 import shutil
 from urllib.parse import urlsplit
 
 import pytest
-from django.db import connection
+from django.db import connection, connections
 from django.test.utils import setup_databases, teardown_databases
 
 from tests.harness.processes import Server
@@ -35,7 +34,6 @@ def database(django_test_environment, django_db_blocker):
         if url := os.environ["DATABASE_URL"]:
             os.environ["DATABASE_URL"] = urlsplit(url)._replace(path=connection.settings_dict["NAME"]).geturl()
         yield
-        gc.collect()  # Closes the connection that Django opened for Playwright's event loop.
         teardown_databases(created, verbosity=0)
 
 
@@ -68,6 +66,7 @@ def browser():
         pytest.skip("Chromium is not on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
+        connections.close_all()  # Under Playwright's event loop, Django opens a second connection.
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from copy import deepcopy
+from io import BytesIO
 from typing import Any
 
 from django.db import transaction
@@ -48,18 +49,18 @@ def _is_exempt(request: HttpRequest, view: Callable[..., HttpResponseBase]) -> b
 
 def _checkpoint(request: Any) -> Callable[[], None]:
     """Return a function that undoes what a failed attempt did to the request."""
-    uploads = []
-    if request._read_started:  # The CSRF check has parsed the form.
-        uploads = [upload for _, files in request.FILES.lists() for upload in files]
-    else:
-        request.body  # noqa: B018 - cached now, or a second attempt would read an empty stream.
+    if not request._read_started:  # Otherwise the CSRF check has already parsed the form.
+        request.body  # noqa: B018 - cached now, or a second attempt would find the stream empty.
     session = request.session
     session_data = deepcopy(dict(session.items())) if session.session_key else None
     messages = list(request._messages._queued_messages)
 
     def rewind() -> None:
-        for upload in uploads:
-            upload.seek(0)
+        if hasattr(request, "_body"):
+            request._stream = BytesIO(request._body)
+        for _, uploads in request._files.lists() if hasattr(request, "_files") else ():
+            for upload in uploads:
+                upload.seek(0)
         if session_data is not None:
             session._session_cache = deepcopy(session_data)
         request._messages._queued_messages = list(messages)
