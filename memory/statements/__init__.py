@@ -1,7 +1,7 @@
 """Offline rules for how two free-text facts relate.
 
 A text becomes tokens (`tokens`, `quantities`, `dates`), then clauses (`parsing`, `canonical`). Two clauses may follow
-from each other (`entailment`) or clash (`conflicts`, `values`); `comparing` gives the verdict on the whole texts.
+from each other (`entailment`) or clash (`conflicts`, `rivals`, `values`, `loose`); `comparing` gives the verdict.
 Whatever no rule recognises is UNRELATED, so a gap in the word lists (`grammar`, `lexicon`) keeps both facts live.
 """
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from memory.statements import lexicon
 from memory.statements.clauses import LIMIT, OBJECT, Clause, Slot, Tense
-from memory.statements.grammar import words
+from memory.statements.grammar import VERB_FORMS, is_past_form, words
 from memory.statements.lexicon import ATTRIBUTES, CLASS_OF, CUSTOMER, OFFICES, SHOP
 from memory.statements.tokens import Amount, Kind, Phrase, keys, measured, word
 
@@ -17,7 +17,7 @@ def canonical(clause: Clause, *, same_subject: bool) -> Clause:
     clause = _time_mark(clause)
     if not clause.verb:
         return clause
-    for step in (_replacement, _office, _new_value, _place, _preference, _existence, _shop_voice, _measure):
+    for step in _STEPS:
         clause = step(clause)
     return _owner(clause, same_subject)
 
@@ -71,6 +71,18 @@ def _office(clause: Clause) -> Clause:
     return clause
 
 
+def _role_holder(clause: Clause) -> Clause:
+    """Reads "X is managed by Z" as "X's manager is Z", and "we use Z as our carrier" as "our carrier is Z"."""
+    if clause.passive and clause.verb in lexicon.OFFICE_OF_VERB and clause.slot("by"):
+        office = (*clause.subject, word(lexicon.OFFICE_OF_VERB[clause.verb]))
+        slots = (*_without(clause, "by"), Slot(OBJECT, clause.slot("by")))
+        return replace(clause, subject=office, verb="be", passive=False, slots=slots)
+    role = clause.slot("as")
+    if clause.verb == "use" and keys(clause.subject) == keys(role[:1]) == (SHOP,) and role[-1].key in ATTRIBUTES:
+        return replace(clause, subject=role, verb="be", slots=_without(clause, "as"))
+    return clause
+
+
 def _bare_office(phrase: Phrase) -> Phrase:
     return phrase[:-1] if len(phrase) > 1 and phrase[-1].key in lexicon.POSTS else phrase
 
@@ -85,15 +97,13 @@ def _new_value(clause: Clause) -> Clause:
     if clause.verb not in lexicon.CHANGING_VERBS or not new or clause.negated or clause.tense is Tense.PRESENT:
         return clause
     subject = clause.subject + clause.slot(OBJECT)
-    if clause.verb == "go" and not new[0].amount:
-        return clause
     if clause.verb == "move" and new[0].kind is not Kind.DATE:
         verb, role = "live", "at" if new[0].amount else "in"
     else:
         verb, role = "be" if subject and subject[-1].key not in (SHOP, CUSTOMER, "customer") else "switch", OBJECT
     return replace(
         clause,
-        subject=tuple(token for token in subject if token.key not in ("up", "down")),
+        subject=subject,
         verb=verb,
         slots=(*_without(clause, OBJECT, "to", "from"), Slot(role, new)),
         tense=Tense.PRESENT if clause.tense is Tense.PAST else clause.tense,
@@ -115,7 +125,7 @@ def _preference(clause: Clause) -> Clause:
     about = keys(clause.subject)
     if clause.verb == "be" and "preferred" in about:
         at = about.index("preferred")
-        if about[at + 1 :] and _CONTACT_WORDS.issuperset(about[at + 1 :]):
+        if about[at + 1 :] and (_CONTACT_WORDS | {"language"}).issuperset(about[at + 1 :]):
             return replace(clause, subject=clause.subject[:at], verb="prefer")
     if clause.verb in ("prefer", "want", "like") and (channel := clause.slot("by")):
         filler = keys(clause.slot(OBJECT) + clause.slot("to"))
@@ -127,19 +137,36 @@ def _preference(clause: Clause) -> Clause:
     return clause
 
 
+def _cessation(clause: Clause) -> Clause:
+    """Reads "has stopped selling X" as "no longer sells X"."""
+    action = clause.slot(OBJECT)
+    if clause.verb != "stop" or clause.tense is not Tense.PAST or clause.negated or len(action) < 2:
+        return clause
+    if not action[0].text.endswith("ing") or not (verb := VERB_FORMS.get(action[0].text)):
+        return clause
+    slots = (Slot(OBJECT, action[1:]), *_without(clause, OBJECT))
+    return replace(clause, verb=verb, slots=slots, tense=Tense.PRESENT, negated=True, changed=True)
+
+
+def _opening_hours(clause: Clause) -> Clause:
+    """Reads "we open on Sundays" as "we are open on Sundays". With a time, it is the moment of opening instead."""
+    is_habit = clause.verb == "open" and clause.tense is Tense.PRESENT and not clause.slot(OBJECT)
+    if is_habit and clause.slot("on") and len(clause.slots) == 1 and "-" not in clause.slot("on")[0].key:
+        return replace(clause, verb="be", slots=(Slot(OBJECT, (word("open"),)), *clause.slots))
+    return clause
+
+
 def _existence(clause: Clause) -> Clause:
     return replace(clause, verb="have") if keys(clause.subject) == ("there",) and clause.verb == "be" else clause
 
 
 def _shop_voice(clause: Clause) -> Clause:
     """Reads "cards are accepted" as "we accept cards"."""
-    state = keys(clause.slot(OBJECT)) if clause.verb == "be" else ()
-    verb = {("accepted",): "accept", ("allowed",): "allow", ("sold",): "sell"}.get(
-        state
-    ) or clause.passive * clause.verb
+    state = " ".join(keys(clause.slot(OBJECT))) if clause.verb == "be" else ""
+    verb = clause.verb if clause.passive else VERB_FORMS.get(state) if is_past_form(state) else None
     if verb not in lexicon.SHOP_VERBS or clause.tense is not Tense.PRESENT or not clause.subject or clause.identifiers:
         return clause
-    if not state and clause.slot(OBJECT):
+    if clause.passive and clause.slot(OBJECT):
         return clause
     slots = (Slot(OBJECT, clause.subject), *_without(clause, OBJECT))
     return replace(clause, subject=(word(SHOP),), verb=verb, passive=False, slots=slots)
@@ -154,10 +181,11 @@ def _measure(clause: Clause) -> Clause:
     if not value or not (amount := value[0].amount) or (role == "at" and clause.verb != "priced"):
         return clause
     dimension = amount.dimension.partition(" ")[0]
-    if clause.verb == "take" and dimension != "duration":
+    if {"take": "duration", "weigh": "mass", "cost": "money"}.get(clause.verb, dimension) != dimension:
         return clause
     subject = clause.subject
-    if len(subject) > 1 and clause.head in lexicon.MEASURE_NOUNS.get(dimension, ()):
+    is_service_fee = clause.head in ("fee", "charge") and lexicon.SERVICES.intersection(keys(subject[-2:]))
+    if len(subject) > 1 and (is_service_fee or clause.head in lexicon.MEASURE_NOUNS.get(dimension, ())):
         subject = subject[:-1]
     elif len(subject) > 1 and clause.head in lexicon.MEASURE_ADJECTIVES:
         subject, value = subject[:-1], (*value, word(lexicon.MEASURE_ADJECTIVES[clause.head]))
@@ -176,3 +204,18 @@ def _owner(clause: Clause, same_subject: bool) -> Clause:
     elif len(subject) > 1 and subject[0].key == SHOP:
         subject = subject[1:]
     return replace(clause, subject=subject)
+
+
+_STEPS = (
+    _cessation,
+    _replacement,
+    _office,
+    _role_holder,
+    _new_value,
+    _place,
+    _preference,
+    _opening_hours,
+    _existence,
+    _shop_voice,
+    _measure,
+)

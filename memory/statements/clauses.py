@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 
+from memory.statements.grammar import FUNCTION_WORDS, VERB_FORMS
 from memory.statements.tokens import Kind, Phrase, Token, keys
 
 OBJECT = ""
@@ -52,6 +54,7 @@ class Clause:
     passive: bool = False
     negated: bool = False
     manner: frozenset[str] = frozenset()  # Modals, hedges and adverbs such as "only".
+    focus: str = ""  # The word after "only", which moves the meaning as it moves.
     indefinite: bool = False  # "A parcel", which need not be the same one each time.
     one_of_many: bool = False  # Its object is indefinite: "is a manager", "has a voucher".
     changed: bool = False  # It announces a change: "now", "no longer", "switched to".
@@ -66,8 +69,18 @@ class Clause:
         return self.subject[-1].key if self.subject else ""
 
     @property
+    def is_plural(self) -> bool:
+        return bool(self.subject) and self.subject[-1].kind is Kind.WORD and self.subject[-1].text != self.head
+
+    @property
     def tokens(self) -> list[Token]:
         return [*self.subject, *(token for slot in self.slots for token in slot.phrase)]
+
+    @cached_property
+    def topic(self) -> frozenset[str]:
+        """Its content words, whatever their order or part of speech."""
+        said = {VERB_FORMS.get(token.text, token.key) for token in self.tokens if token.kind is not Kind.SYMBOL}
+        return frozenset(said | {self.verb}) - FUNCTION_WORDS - {""}
 
     @property
     def identifiers(self) -> frozenset[str]:

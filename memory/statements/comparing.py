@@ -52,12 +52,18 @@ def _read(text: str, same_subject: bool) -> _Reading:
 
 
 def _covers(fuller: tuple[Clause, ...], lesser: tuple[Clause, ...]) -> bool:
-    if len(fuller) > 1 and not all(clause.verb for clause in fuller):
-        # A fragment may qualify its neighbours: "Shipping is free. Members only."
+    if any(map(_may_qualify, fuller)):
         return len(fuller) == len(lesser) and all(map(entails, fuller, lesser))
     # In order, because a later clause leans on the one before: "Order 1 came. The mug broke. Order 2 came. ..."
     remaining = iter(fuller)
     return all(any(entails(one, clause) for one in remaining) for clause in lesser)
+
+
+def _may_qualify(clause: Clause) -> bool:
+    """Whether it might restrict its neighbours: "Shipping is free. Members only." or "..., but sofas cost £20"."""
+    points_back = any(token.text in ("this", "that", "these") for token in clause.subject)
+    is_exception = clause.manner & {"only", "however"} or clause.topic & {"apply", "exception", "excluded"}
+    return not clause.verb or points_back or bool(is_exception)
 
 
 def _clash(old: tuple[Clause, ...], new: tuple[Clause, ...]) -> Comparison | None:

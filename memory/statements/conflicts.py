@@ -4,16 +4,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from memory.statements import lexicon, rivals
-from memory.statements.canonical import FREE
 from memory.statements.clauses import OBJECT, Clause, Tense, unmatched
-from memory.statements.grammar import FUNCTION_WORDS, HEDGES, VERB_FORMS
+from memory.statements.grammar import HEDGES, words
 from memory.statements.lexicon import CLASS_OF, LIGHT_WORDS, OPPOSITES
-from memory.statements.tokens import Amount, Kind, keys
-from memory.statements.values import Evidence, amounts_clash, clear_if, differences
+from memory.statements.loose import loose_clash
+from memory.statements.tokens import keys
+from memory.statements.values import Evidence, clear_if, differences
 
 Finding = tuple[Evidence, str]
 RETRACTION = "retraction"
 
+_HARMLESS_MANNER = words("only always also can again however being permanently temporarily")
+_GRANTING_VERBS = ("get", "give", "offer")
 _RIVALS = [
     (rivals.rival_amounts, "differing quantities"),
     (rivals.rival_dates, "differing dates"),
@@ -25,6 +27,8 @@ _RIVALS = [
 
 def conflict(first: Clause, second: Clause) -> Finding:
     """The strongest evidence that the two cannot both hold, and its reason."""
+    if first.head != second.head and first.topic.isdisjoint(second.topic) and not (first.changed or second.changed):
+        return Evidence.NONE, ""
     first, second = _without_causes(first), _without_causes(second)
     evidence, reason = max([*_findings(first, second), *_findings(second, first)])
     return (evidence, reason) if reason == RETRACTION else (min(evidence, _ceiling(first, second)), reason)
@@ -42,11 +46,12 @@ def _ceiling(first: Clause, second: Clause) -> Evidence:
     if "also" in manner and first.negated == second.negated:
         return Evidence.NONE
     if first.indefinite or second.indefinite:
-        is_generic = first.tense is second.tense is Tense.PRESENT and not {"some", "another"} & _topic(first)
+        is_generic = first.tense is second.tense is Tense.PRESENT and not {"some", "another"} & first.topic
         return Evidence.SOME if is_generic else Evidence.NONE
     if manner & HEDGES:
-        return Evidence.NONE if first.manner & second.manner & HEDGES else Evidence.SOME
-    if (first.manner ^ second.manner) - {"only", "always", "also", "can", "again"}:
+        # Two guesses can differ, but "may" also grants permission.
+        return Evidence.NONE if first.manner & second.manner & HEDGES - {"may"} else Evidence.SOME
+    if (first.manner ^ second.manner) - _HARMLESS_MANNER:
         return Evidence.SOME
     if first.tense is second.tense is Tense.PAST:
         # Two past events may be two occasions, unless an order number or a date ties them together.
@@ -55,13 +60,15 @@ def _ceiling(first: Clause, second: Clause) -> Evidence:
 
 
 def _findings(first: Clause, second: Clause) -> Iterator[Finding]:
-    yield _loose_clash(first, second), "similar wording, differing detail"
+    yield loose_clash(first, second), "similar wording, differing detail"
+    yield _retraction(first, second), RETRACTION
     if not first.verb or not second.verb:
         return
-    yield _retraction(first, second), RETRACTION
     yield _replaced(first, second), "announced change"
     if keys(first.subject) != keys(second.subject):
         return
+    if second.verb in lexicon.IMPLIED_VERBS.get(first.verb, ()) and not (first.negated or second.negated):
+        first = replace(first, verb=second.verb)
     if first.negated != second.negated:
         yield _denial(first, second) if first.negated else Evidence.NONE, "negation"
     elif not first.negated and (first.verb, first.passive) == (second.verb, second.passive):
@@ -126,10 +133,10 @@ def _retraction(notice: Clause, claim: Clause) -> Evidence:
     verdict = {token.text for token in notice.slot(OBJECT)} if notice.verb == "be" else set()
     if notice.negated or claim.negated or notice.manner & HEDGES or not verdict & (lexicon.DISPROVED | lexicon.ENDED):
         return Evidence.NONE
-    if claim.tense is Tense.PAST or _topic(claim) & (lexicon.DISPROVED | lexicon.ENDED):
+    if claim.tense is Tense.PAST or claim.topic & (lexicon.DISPROVED | lexicon.ENDED):
         return Evidence.NONE  # What happened still happened.
     about = replace(notice, verb="", slots=tuple(slot for slot in notice.slots if slot.narrows_subject))
-    named, said = _topic(about) - lexicon.CLAIM_NOUNS - LIGHT_WORDS, _topic(claim) - LIGHT_WORDS
+    named, said = about.topic - lexicon.CLAIM_NOUNS - LIGHT_WORDS, claim.topic - LIGHT_WORDS
     if not named or not named <= said:
         return Evidence.NONE
     if verdict & lexicon.DISPROVED:
@@ -138,41 +145,7 @@ def _retraction(notice: Clause, claim: Clause) -> Evidence:
     # A discontinued mug is still blue: only a claim that the thing is on offer falls with it.
     rest = said - named - {"sell", "stock", "run", "active", "in_stock"}
     is_unqualified = all(slot.narrows_subject or slot.role in (OBJECT, "on") for slot in notice.slots)
-    if not rest and claim.verb != "have":
+    is_terms = all(token.amount for token in claim.tokens if token.key in rest) and claim.verb in _GRANTING_VERBS
+    if is_terms or (not rest and claim.verb != "have"):
         return clear_if(is_unqualified and notice.tense is not Tense.FUTURE)
-    is_terms = all(token.amount for token in claim.tokens if token.key in rest) and len(named) > 1
-    return Evidence.SOME if is_terms and claim.verb != "be" else Evidence.NONE
-
-
-def _topic(clause: Clause) -> set[str]:
-    said = {VERB_FORMS.get(token.text, token.key) for token in clause.tokens if token.kind is not Kind.SYMBOL}
-    return (said | {clause.verb}) - FUNCTION_WORDS - {""}
-
-
-def _loose_clash(first: Clause, second: Clause) -> Evidence:
-    """The same words in another construction, with one amount or a "not" between them. Never more than a doubt."""
-    if Tense.PAST in (first.tense, second.tense) and first.verb != "say":
-        return Evidence.NONE
-    ours, theirs = _amounts(first), _amounts(second)
-    our_words = _topic(first) - LIGHT_WORDS - ours.keys()
-    their_words = _topic(second) - LIGHT_WORDS - theirs.keys()
-    if not our_words or our_words - {"not", "no"} != their_words - {"not", "no"}:
-        return Evidence.NONE
-    is_reworded = not first.verb or (keys(first.subject), first.verb) != (keys(second.subject), second.verb)
-    roles = [{slot.role for slot in clause.slots} for clause in (first, second)]
-    if any(role in roles[0] and other in roles[1] - roles[0] for role, other in (("to", "from"), ("with", "without"))):
-        return Evidence.NONE
-    if ("not" in our_words) != ("not" in their_words) or (is_reworded and first.negated != second.negated):
-        is_swap = set(keys(first.subject)) & set(keys(second.slot(OBJECT))) and first.verb == second.verb
-        return Evidence.SOME if ours.keys() == theirs.keys() and not is_swap else Evidence.NONE
-    changed = [ours[key] for key in ours.keys() - theirs.keys()], [theirs[key] for key in theirs.keys() - ours.keys()]
-    match changed:
-        case [one], [other] if (is_reworded or roles[0] != roles[1]) and one.dimension and amounts_clash(one, other):
-            is_label = any(token.amount for token in (*first.subject, *second.subject))
-            return Evidence.NONE if is_label else Evidence.SOME
     return Evidence.NONE
-
-
-def _amounts(clause: Clause) -> dict[str, Amount]:
-    tokens = {token.key: FREE if token.key == "free" else token for token in clause.tokens}
-    return {key: token.amount for key, token in tokens.items() if token.amount}

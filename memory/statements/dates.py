@@ -41,15 +41,15 @@ def _date(ahead: list[Token], before: str) -> tuple[str, int]:
         return f"{first.key} {ahead[1].key}", 2
     if first.key in _DAYS:
         return first.key, 1
-    if not (first.amount or first.text in _MONTHS or first.text in _SHORT_MONTHS):
+    if _letter(first) not in "dyMm":
         return "", 1
-    # One letter a token: day, ordinal ending, "of", comma, month, short month, year.
+    # One letter a token: day, "of", comma, month, short month, year.
     shape = "".join(map(_letter, ahead))
-    if match := re.match(r"dt?o?[Mm](,?y)?|[Mm]dt?(,?y)?|[Mm]y|M", shape):
+    if match := re.match(r"do?[Mm](,?y)?|[Mm]d(,?y)?|[Mm]y|M", shape):
         parts = dict(zip(match.group().replace("m", "M"), ahead, strict=False))
         month = _MONTHS.get(parts["M"].text) or _SHORT_MONTHS[parts["M"].text]
         year = parts["y"].text if "y" in parts else "?"
-        day = parts["d"].text.zfill(2) if "d" in parts else "?"
+        day = re.sub(r"\D", "", parts["d"].text).zfill(2) if "d" in parts else "?"
         return f"{year}-{month:02}-{day}", match.end()
     if shape.startswith("y") and before in _BEFORE_YEAR:
         return f"{first.text}-?-?", 1
@@ -57,8 +57,10 @@ def _date(ahead: list[Token], before: str) -> tuple[str, int]:
 
 
 def _letter(token: Token) -> str:
+    if token.kind is Kind.CODE and re.fullmatch(r"[0-9]{1,2}(?:st|nd|rd|th)", token.text):
+        return "d"
     if token.amount and token.text.isdigit():
         return "d" if 1 <= token.amount.low <= 31 else "y" if 1900 <= token.amount.low <= 2100 else "."
     if token.text in _MONTHS or token.text in _SHORT_MONTHS:
         return "M" if token.text in _MONTHS else "m"
-    return {"st": "t", "nd": "t", "rd": "t", "th": "t", "of": "o", ",": ","}.get(token.text, ".")
+    return {"of": "o", ",": ","}.get(token.text, ".")

@@ -26,11 +26,11 @@ def entails(fuller: Clause, lesser: Clause) -> bool:
 
 
 def _wording(clause: Clause) -> object:
-    return [(slot.role, keys(slot.phrase)) for slot in clause.slots], clause.manner, keys(clause.since)
+    return [(slot.role, keys(slot.phrase)) for slot in clause.slots], clause.manner, clause.focus, keys(clause.since)
 
 
 def _frame(clause: Clause) -> object:
-    manner = clause.manner - {"also"}
+    manner = clause.manner - {"also"}, clause.focus
     return keys(clause.subject), clause.verb, clause.tense, clause.passive, clause.negated, clause.indefinite, manner
 
 

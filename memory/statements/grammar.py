@@ -23,9 +23,13 @@ IDLE_ADVERBS = words("currently presently still already really definitely just y
 HEDGES = words(
     "may might could would maybe perhaps possibly probably apparently reportedly allegedly sometimes often ?"
 )
-MANNER_ADVERBS = (HEDGES - MODALS) | words("usually always only also again rarely almost nearly partly partially")
+MANNER_ADVERBS = (HEDGES - MODALS) | words(
+    "usually always only also however again rarely almost nearly partly partially permanently temporarily"
+)
 # With one of these the subject is not one fixed thing: some mugs are blue, and some are not.
-INDEFINITES = words("some another other several many few certain someone somebody something various either or")
+INDEFINITES = words(
+    "some another other several many few certain someone somebody something various either or part half"
+)
 FOREIGN_WORDS = words(
     "der das und ist nicht ein eine kein keine kunde het een niet geen zijn wordt prijs klant le les est une pas "
     "el los una es que não il è och inte är ikke er hai nahi"
@@ -40,7 +44,8 @@ _IRREGULAR = (
     "make made, give gave given, get got, go went gone, come came, say said, tell told, leave left, lose lost, "
     "spend spent, write wrote written, speak spoke spoken, wear wore worn, keep kept, run ran, break broke broken, "
     "choose chose chosen, find found, think thought, drive drove driven, rise rose risen, fall fell fallen, "
-    "begin began begun, become became, withdraw withdrew withdrawn, know knew known, eat ate eaten, steal stole stolen"
+    "begin began begun, become became, withdraw withdrew withdrawn, know knew known, eat ate eaten, "
+    "steal stole stolen, show shown, build built, bring brought"
 )
 # These are seldom nouns, so they mark the verb wherever they stand.
 PLAIN_VERBS = words(
@@ -53,7 +58,8 @@ _NOUN_LIKE_VERBS = words(
     "answer book break call cancel change charge claim close contact cost cover drive drop email end exchange fail "
     "fall find fit handle help hold increase issue last launch leave measure move offer open order pack pay place "
     "play process race reduce refund reply report request return rise run serve ship sign start stock stop store "
-    "subscribe supply support switch use visit work withdraw steal dispatch raise extend update lower cut replace"
+    "subscribe supply support switch use visit work withdraw steal dispatch raise extend update lower cut replace "
+    "show"
 )
 
 

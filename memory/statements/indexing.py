@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from memory.statements.grammar import FUNCTION_WORDS, VERB_FORMS
-from memory.statements.tokens import Kind, Token, scan
+from memory.statements.tokens import Kind, Token, compose, scan
 
 # Thai, kana and Han are written without spaces, so overlapping pairs of characters stand in for words.
 _UNSPACED = re.compile(r"([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+)")
@@ -12,7 +12,7 @@ _UNSPACED = re.compile(r"([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+)")
 
 def keywords(text: str) -> frozenset[str]:
     """The case-folded and stemmed content words, numbers and identifiers of a text in any script."""
-    spaced = _UNSPACED.sub(r" \1 ", unicodedata.normalize("NFKC", text))
+    spaced = _UNSPACED.sub(r" \1 ", compose(text, "NFKC"))
     return frozenset(keyword for token in scan(spaced) for keyword in _keywords(token))
 
 

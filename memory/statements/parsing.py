@@ -1,6 +1,7 @@
 """Tokens into clauses: a subject, a verb, and slots for the object and each modifier."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from memory.statements import grammar, lexicon
 from memory.statements.canonical import canonical
@@ -18,6 +19,7 @@ MAX_TOKENS = 200
 
 _ADVERBS = grammar.CHANGE_ADVERBS | grammar.IDLE_ADVERBS | grammar.MANNER_ADVERBS
 _OWNERS = {"we": SHOP, "our": SHOP} | dict.fromkeys(["she", "he", "her", "his"], CUSTOMER)
+_OPENING_STATES = (lexicon.MANY_VALUED_STATES - {"sold"}) | {"not", "based", "located"}
 _LABELS = lexicon.ATTRIBUTES | lexicon.LOOSE_ATTRIBUTES | {"shipping", "return", "price", "fee", "cost", "window"}
 
 
@@ -38,8 +40,16 @@ def parse(text: str, *, same_subject: bool) -> tuple[Clause, ...]:
 
 
 def _is_foreign(tokens: list[Token]) -> bool:
-    common = [token.text for token in tokens if token.kind is Kind.WORD and not token.capital]
+    common = [
+        token.text
+        for at, token in enumerate(tokens)
+        if token.kind is Kind.WORD and not token.capital and not _is_in_name(tokens, at)
+    ]
     return any(text in grammar.FOREIGN_WORDS or max(text) > "\u024f" for text in common)
+
+
+def _is_in_name(tokens: list[Token], at: int) -> bool:
+    return at > 2 and tokens[at - 1].capital and any(token.capital for token in tokens[at + 1 : at + 3])
 
 
 def _split(tokens: list[Token]) -> list[list[Token]]:
@@ -47,7 +57,9 @@ def _split(tokens: list[Token]) -> list[list[Token]]:
     for at, token in enumerate(tokens):
         if token.key in (".", ";", "!") or (token.key in ("and", "but", ",") and _joins(parts[-1], tokens[at + 1 :])):
             parts.append([])
-        elif parts[-1] or token.key not in ("and", "but"):
+        if token.key == "but" and not parts[-1]:
+            parts[-1].append(word("however"))
+        elif token.key not in (".", ";", "!") and (parts[-1] or token.key not in ("and", ",")):
             parts[-1].append(token)
     return [part for part in parts if part]
 
@@ -64,12 +76,13 @@ def _joins(left: list[Token], rest: list[Token]) -> bool:
 def _clause(tokens: list[Token]) -> Clause:
     stop = next((at for at, one in enumerate(tokens) if at and one.text in SUBORDINATORS), len(tokens))
     adverbs = {one.text for one in tokens[:stop] if one.text in _ADVERBS}
+    focus = next((following.key for one, following in pairwise(tokens) if one.text == "only"), "")
     tokens = [one for one in tokens[:stop] if one.text not in _ADVERBS] + tokens[stop:]
     fronted, tokens = _front(tokens)
     tokens = _with_copula(tokens)
     manner, changed = frozenset(adverbs & grammar.MANNER_ADVERBS), bool(adverbs & grammar.CHANGE_ADVERBS)
     if (start := find_verb(tokens)) is None:
-        return Clause((), "", (*fronted, *_slots(tokens)), manner=manner, changed=changed)
+        return Clause((), "", (*fronted, *_slots(tokens)), manner=manner, focus=focus, changed=changed)
     if start and tokens[start - 1].text in grammar.NEGATIONS:
         start -= 1
     group = read_verb(tokens, start)
@@ -89,6 +102,7 @@ def _clause(tokens: list[Token]) -> Clause:
         passive=group.passive,
         negated=negated,
         manner=manner | group.modals,
+        focus=focus,
         indefinite=_is_indefinite(before, after),
         one_of_many=bool(after) and after[0].text in ("a", "an"),
         changed=changed,
@@ -119,7 +133,8 @@ def _with_copula(tokens: list[Token]) -> list[Token]:
         at = texts.index(":", 1)
         if tokens[at - 1].key in _LABELS:
             return [*tokens[:at], word("is"), *tokens[at + 1 :]]
-    if texts and (texts[0] in ("not", "based", "located") or texts[0] in lexicon.MANY_VALUED_STATES - {"sold"}):
+    is_rank = len(texts) == 2 and lexicon.CLASS_OF.get(texts[0]) == "tier"
+    if texts and (is_rank or texts[0] in _OPENING_STATES):
         return tokens if grammar.AUXILIARIES.intersection(texts) else [word("is"), *tokens]
     return tokens
 
@@ -135,6 +150,8 @@ def _slots(tokens: list[Token]) -> list[Slot]:
             runs.append((token.text, []))
         elif token.amount and token.amount.bound not in (Bound.EXACT, Bound.ROUGHLY) and (run or role == OBJECT):
             runs.append((LIMIT, [token]))
+        elif token.amount and [one.key for one in run] in (["open"], ["closed"], ["available"]):
+            runs.append(("from", [token]))
         elif token.kind is Kind.DATE and run and run[-1].key not in (",", "and", "or", "of", "-"):
             runs.append(("on", [token]))
         elif token.key == "," and following and following.text == "not":

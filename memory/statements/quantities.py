@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from memory.statements.grammar import words
-from memory.statements.tokens import Amount, Bound, Token, measured
+from memory.statements.tokens import Amount, Bound, Token, measured, word
 
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _NUMBERS = {name: value for value, name in enumerate(f"{_SMALL} seventeen eighteen nineteen".split())}
@@ -119,11 +119,13 @@ def _unit(done: list[Token], token: Token) -> bool:
     value = _bare_value(done)
     # "Takes a week" is an amount; "£5 a week" and "twice a week" are rates.
     is_rate = any(one.amount or one.key in ("once", "twice", "time") for one in done[-3:-1])
-    if done[-1].key in ("a", "an") and dimension == "duration" and not is_rate:
+    if done[-1].key in ("a", "an") and dimension == "duration" and not is_rate and token.key != "second":
         value = Fraction(1)
         if len(done) > 1 and done[-2].key == "half":
             value = Fraction(1, 2)
             done.pop()
+    elif done[-1].key in ("a", "an") and dimension == "duration" and is_rate:
+        done[-1] = word("per")
     if value is None:
         return False
     done[-1] = measured(Amount(value * size, value * size, dimension, system), token.key)

@@ -5,7 +5,8 @@ from memory.statements.clauses import LIMIT, OBJECT, Clause, Slot, Tense
 from memory.statements.dates import dates_differ
 from memory.statements.grammar import words
 from memory.statements.lexicon import ATTRIBUTES, CLASS_OF, MANY_VALUED_VERBS
-from memory.statements.tokens import Amount, Bound, Kind, keys
+from memory.statements.quantities import is_money
+from memory.statements.tokens import Amount, Bound, Kind, Phrase, keys
 from memory.statements.values import (
     Evidence,
     amounts_clash,
@@ -39,7 +40,8 @@ def _is_one_measure(first: Clause, second: Clause, slot: Slot, amount: Amount) -
     is_threshold = slot.role == LIMIT and (amount.bound is not Bound.AT_MOST or amount.dimension != "duration")
     if slot.narrows_subject:
         return Evidence.SOME if slot.role in (LIMIT, "before", "after") else Evidence.NONE
-    if Tense.PAST in (first.tense, second.tense) and first.verb != "be":
+    is_state = first.verb == "be" or (first.verb in lexicon.MEASURING_VERBS and (first.since or second.since))
+    if Tense.PAST in (first.tense, second.tense) and not is_state:
         return Evidence.NONE  # Events add up: refunded £12, and later £30.
     if is_threshold:
         return Evidence.SOME
@@ -53,9 +55,14 @@ def _is_one_measure(first: Clause, second: Clause, slot: Slot, amount: Amount) -
     if slot.role in ("in", "for"):
         return Evidence.CLEAR if amount.dimension == "duration" else Evidence.NONE
     if first.one_of_many and first.verb != "be" and slot.role == OBJECT and len(slot.phrase) > 1:
-        return clear_if(ATTRIBUTES.intersection(keys(slot.phrase)))
+        # A kettle has one warranty, but a customer may have two vouchers.
+        if ATTRIBUTES.intersection(keys(slot.phrase)):
+            return Evidence.CLEAR
+        return Evidence.NONE if is_money(amount) and first.verb == "have" else Evidence.SOME
     if first.head in lexicon.LOOSE_ATTRIBUTES and not amount.dimension:
         return Evidence.NONE  # An identifier, which is for `rival_names`.
+    if first.is_plural and first.head in ("gift_card", "voucher") and is_money(amount):
+        return Evidence.NONE  # They come in several values.
     if first.verb in lexicon.MEASURING_VERBS | lexicon.SCHEDULING_WORDS:
         return clear_if(amount.dimension != "clock" or state not in (("closed",), ("open",)) or slot.role != "at")
     is_personal = keys(first.subject) in ((), ("customer",), (lexicon.CUSTOMER,))
@@ -74,11 +81,13 @@ def rival_dates(first: Clause, second: Clause, ours: Slot, theirs: Slot) -> Evid
         return Evidence.CLEAR
     if is_scheduled:
         # "Deliveries arrive on Monday" is a habit, and they may arrive on Thursday too.
-        is_habit = not first.subject or first.subject[-1].text != first.head
+        is_habit = not first.subject or first.is_plural
         return Evidence.NONE if is_habit and first.verb == "arrive" else clear_if(not is_habit)
     is_only_fact = first.verb == "be" and ours.role in (OBJECT, "on") and len(first.slots) == 1
     happens_once = first.identifiers and (first.tense is Tense.FUTURE or keys(first.slot(OBJECT)) == ("delivered",))
-    return Evidence.SOME if is_only_fact or happens_once else Evidence.NONE
+    is_planned = ours.role == "on" and "-" in one.key and first.tense is not Tense.PAST and first.verb != "be"
+    is_planned = is_planned and not first.is_plural and first.head != lexicon.SHOP
+    return Evidence.SOME if is_only_fact or happens_once or is_planned else Evidence.NONE
 
 
 def rival_names(first: Clause, second: Clause, ours: Slot, theirs: Slot) -> Evidence:
@@ -91,22 +100,47 @@ def rival_names(first: Clause, second: Clause, ours: Slot, theirs: Slot) -> Evid
         return evidence
     if first.verb == "be" and ours.role == OBJECT:
         return _rival_attributes(first, second, ours, theirs)
-    is_usually_one = (
-        (first.verb == "work" and ours.role in ("for", "at") and shape(ours.phrase) == "name")
-        or (first.verb == "make" and first.passive and ours.role == "in")
-        or (first.verb == "assigned" and ours.role == "to")
-        or (first.verb in ("wear", "take") and keys(ours.phrase[:1]) == ("size",))
-        or (first.verb == "be" and ours.role == "on" and CLASS_OF.get("".join(keys(ours.phrase[:1]))) == "tier")
-        or (first.identifiers and ours.role in ("by", "with", "to") and classes_clash(ours.phrase, theirs.phrase))
-    )
-    return min(evidence, clear_if(first.changed or second.changed)) if is_usually_one else Evidence.NONE
+    if not _is_usually_one(first, ours):
+        return Evidence.NONE
+    if not evidence and ours.role in ("to", "from", "at") and _differ_in_name(ours.phrase, theirs.phrase):
+        evidence = Evidence.SOME
+    if not evidence and ours.role == "by" and first.passive and len(ours.phrase) == len(theirs.phrase) == 1:
+        evidence = Evidence.SOME
+    return min(evidence, Evidence.SOME)
+
+
+def _is_usually_one(clause: Clause, slot: Slot) -> bool:
+    """A standing arrangement usually has one agent, place or means, though nothing rules out a second."""
+    state = keys(clause.slot(OBJECT))
+    if clause.tense is Tense.PAST:
+        is_handling = clause.identifiers and slot.role in ("by", "with", "to") and clause.passive
+        return bool(is_handling) or state == ("born",) or (clause.verb, slot.role) == ("make", "in")
+    if lexicon.MANY_VALUED_STATES.intersection(state):
+        return False
+    if (clause.verb, slot.role) in lexicon.USUALLY_SINGLE_SLOTS:
+        return shape(slot.phrase) != "numbered"
+    if slot.role == OBJECT:
+        is_sized = keys(slot.phrase[:1]) == ("size",) and clause.verb in ("wear", "take")
+        return is_sized or (clause.verb in ("have", "use") and slot.phrase[-1].key in ATTRIBUTES)
+    if slot.role not in _MANNER_ROLES | {"at", "to", "on"} or (
+        slot.role == "to" and clause.verb in ("ship", "deliver")
+    ):
+        return False
+    if slot.role != "by" and ((clause.verb == "be" and state) or any(token.amount for token in clause.slot(OBJECT))):
+        return False  # It says where the rest applies: "free in Wales", "£4 with DHL".
+    is_many = clause.verb in MANY_VALUED_VERBS | {"have", "use"} and not (clause.passive and slot.role == "by")
+    return not is_many and ("can" not in clause.manner or shape(slot.phrase) in (Kind.EMAIL.name, Kind.PHONE.name))
+
+
+def _differ_in_name(first: Phrase, second: Phrase) -> bool:
+    return bool(pairs := differences(first, second)) and all(one.capital and other.capital for one, other in pairs)
 
 
 def _rival_attributes(first: Clause, second: Clause, ours: Slot, theirs: Slot) -> Evidence:
     if any(token.amount and token.amount.dimension for token in (*ours.phrase, *theirs.phrase)):
         return Evidence.NONE
     evidence = identities_clash(ours.phrase, theirs.phrase)
-    is_plural = bool(first.subject) and first.subject[-1].text != first.head and first.head != "headquarter"
+    is_plural = first.is_plural and first.head != "headquarter"
     is_singled = lexicon.SINGLING_ADJECTIVES.intersection(keys(first.subject))
     if first.head in ATTRIBUTES or is_singled:
         if first.head in ("location", "headquarter", "address"):
@@ -119,7 +153,7 @@ def _rival_attributes(first: Clause, second: Clause, ours: Slot, theirs: Slot) -
         is_mix = any(CLASS_OF.get(key) in ("material", "language") for key in keys(ours.phrase))
         return clear_if(not is_plural and not is_mix)
     if first.head in lexicon.LOOSE_ATTRIBUTES:
-        return min(evidence, clear_if(first.changed or second.changed))
+        return min(evidence, clear_if(first.changed or second.changed or shape(ours.phrase) == Kind.PHONE.name))
     is_full_name = shape(ours.phrase) == "name" and min(len(ours.phrase), len(theirs.phrase)) > 1
     is_titled = is_full_name and len(first.subject) > 1 and not (first.one_of_many or second.one_of_many)
     return min(evidence, Evidence.SOME) if is_titled else Evidence.NONE
@@ -131,11 +165,14 @@ def rival_choices(first: Clause, second: Clause, ours: Slot, theirs: Slot) -> Ev
     if classes_clash(ours.phrase, theirs.phrase) and ours.role in (OBJECT, "by", "to", "in"):
         return clear_if(first.verb == "prefer" or first.changed or second.changed)
     is_unknown = len(ours.phrase) == len(theirs.phrase) == 1 and not CLASS_OF.keys() & keys(ours.phrase + theirs.phrase)
-    return Evidence.SOME if first.verb == "prefer" and ours.role == OBJECT and is_unknown else Evidence.NONE
+    is_one_choice = first.verb == "prefer" and ours.role in (OBJECT, "to") and is_unknown
+    is_variant = first.verb == "prefer" and len(differences(ours.phrase, theirs.phrase)) == 1 < len(ours.phrase)
+    is_variant = is_variant and not CLASS_OF.keys() & keys(ours.phrase + theirs.phrase)
+    return Evidence.SOME if is_one_choice or is_variant else Evidence.NONE
 
 
 def announced_change(first: Clause, second: Clause, ours: Slot, theirs: Slot) -> Evidence:
-    """ "Now" replaces the way something is done; where many values can hold ("now ships to Spain") it adds one."""
+    """A "now" replaces the way something is done; where many values can hold ("now ships to Spain") it adds one."""
     if ours.narrows_subject or theirs.narrows_subject or ours.items & theirs.items:
         return Evidence.NONE
     if "only" in first.manner | second.manner and shape(ours.phrase) == shape(theirs.phrase):
@@ -146,7 +183,10 @@ def announced_change(first: Clause, second: Clause, ours: Slot, theirs: Slot) ->
     if first.verb in MANY_VALUED_VERBS | {"be", "have", "live"} or "can" in first.manner:
         return Evidence.NONE
     if ours.role in _MANNER_ROLES:
-        return clear_if(shape(ours.phrase) == shape(theirs.phrase))
+        # "We now advertise in X" may only add X; "we now pack orders in X" says how the same thing is done.
+        is_same_task = first.passive or first.slot(OBJECT) or ours.role == "from"
+        is_alike = shape(ours.phrase) == shape(theirs.phrase)
+        return clear_if(classes_clash(ours.phrase, theirs.phrase) or (is_same_task and is_alike))
     if ours.role == OBJECT and first.verb in ("use", "switch", "prefer"):
         return clear_if(classes_clash(ours.phrase, theirs.phrase))
-    return Evidence.NONE
+    return Evidence.SOME if ours.role == OBJECT and first.verb in ("want", "pay") else Evidence.NONE

@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from enum import Enum, auto
 from fractions import Fraction
+from typing import Literal
 
 
 class Kind(Enum):
@@ -59,6 +60,7 @@ _TOKEN = re.compile(
     | (?P<phone>(?:\+[0-9]|\(?0[0-9])(?:[ ()-]{{0,2}}[0-9]){{7,13}}\b | \(?[0-9]{{3}}\)?[ -][0-9]{{3}}-[0-9]{{4}}\b
         | [0-9]{{3}}-0[0-9]{{3}}\b)
     | (?P<clock>[0-9]{{1,2}}(?:[:.][0-5][0-9])?\ ?[ap]\.?m\b | [0-9]{{1,2}}:[0-5][0-9]\b)
+    | (?P<ordinal>[0-9]{{1,3}}(?:st|nd|rd|th)\b)
     | (?P<number>(?:(?<![\w%])-)?(?!0[0-9])(?:[0-9]{{1,3}}(?:,[0-9]{{3}}){{1,6}}|[0-9]{{1,18}}|(?<!\w)(?=\.[0-9]))
         (?:\.[0-9]{{1,18}})?(?:e[-+]?[0-9]{{1,2}})?(?:/[0-9]{{1,9}}(?:\.[0-9]{{1,9}})?)?(?![0-9]|\.[0-9]))
     | (?P<code>\#\w+ | [0-9]+(?:\.[0-9]+)* | [a-z]{{1,12}}-?[0-9]\w*(?:[-.][0-9]\w*|-[a-z]{{1,3}}\b)*)
@@ -85,6 +87,10 @@ _SPELLINGS = [
         (r"(?<=[0-9])x(?=[0-9])", " x "),
         (r"(?<!\w)-([£$€])", r"\1-"),
         (r"\b(mrs?|ms|dr|st|rd|inc|ltd|co|corp|jr|sr|approx|[a-z])\.(?= |,)", r"\1"),
+        (r"\b(?:12 )?(?:noon|midday)\b", "12pm"),
+        (r"\b(?:12 )?midnight\b", "12am"),
+        (r"\btoo(?=[.;!]|$)", "also"),
+        (r"\b(?:is|are) ([a-z]{3,20})-free\b", r"does not contain \1"),
         (r"\bno\. ?(?=[0-9])", "#"),
     ]
 ]
@@ -92,8 +98,13 @@ _SPELLINGS = [
 _ALSO_NAMES = frozenset({"a", "an", "i", "it", "us", "may", "will", "can", "do", "he"})
 
 
+def compose(text: str, form: Literal["NFC", "NFKC"]) -> str:
+    # In pieces, because normalising a long run of combining marks takes quadratic time.
+    return re.sub(r"\S{1,200}", lambda piece: unicodedata.normalize(form, piece.group()), text)
+
+
 def normalise(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).translate(_CHARACTERS).split())
+    return " ".join(compose(text, "NFC").translate(_CHARACTERS).split())
 
 
 def singular(text: str) -> str:
@@ -141,6 +152,8 @@ def _token(group: str, written: str, opens_sentence: bool) -> Token:
             return word(text, capital=written != written.lower())
         case "number":
             return _number(text)
+        case "ordinal":
+            return Token(text, text, Kind.CODE)
         case "clock":
             return _clock(text)
         case "phone":

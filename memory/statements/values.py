@@ -75,11 +75,18 @@ def shape(phrase: Phrase) -> str:
             return kind.name
     if kinds & {Kind.CODE, Kind.AMOUNT}:
         return "numbered"
-    return "name" if phrase and phrase[0].capital and any(token.capital for token in phrase[-2:]) else "plain"
+    capitals = [token.capital for token in phrase if token.kind is Kind.WORD]
+    return "name" if capitals and capitals[0] and 2 * sum(capitals) >= len(capitals) else "plain"
 
 
 def identities_clash(first: Phrase, second: Phrase) -> Evidence:
     """Whether two names, addresses or codes are of different things."""
+    evidence = _unlike(first, second)
+    may_be_alias = not classes_clash(first, second) and (_may_be_alias(first, second) or _may_be_alias(second, first))
+    return min(evidence, clear_if(not may_be_alias))
+
+
+def _unlike(first: Phrase, second: Phrase) -> Evidence:
     if classes_clash(first, second):
         return Evidence.CLEAR
     ours, theirs = (set(keys(phrase)) - {","} for phrase in (first, second))
@@ -89,27 +96,32 @@ def identities_clash(first: Phrase, second: Phrase) -> Evidence:
         return Evidence.NONE  # One number, with and without its country code.
     if len(first) == len(second) == 1 and CLASS_OF.get(first[0].key) != CLASS_OF.get(second[0].key):
         return clear_if({CLASS_OF.get(first[0].key), CLASS_OF.get(second[0].key)} == {"carrier", None})
-    return clear_if(
-        not (ours < theirs or theirs < ours or _may_be_alias(first, second) or _may_be_alias(second, first))
-    )
+    return clear_if(not (ours < theirs or theirs < ours))
 
 
 def _may_be_alias(short: Phrase, full: Phrase) -> bool:
-    if shape(short) != "name":
+    if not shape(short) == shape(full) == "name":
         return False
     if len(short) == 1:
-        return short[0].text == "".join(token.text[0] for token in full) or full[0].text.startswith(short[0].text)
+        return short[0].text == "".join(token.text[0] for token in full) or full[0].text.startswith(short[0].text[:3])
+    is_shortened = short[0].key != full[0].key and full[0].text.startswith(short[0].text[:2])
     is_titled = short[0].text in ("mr", "mrs", "ms", "miss", "dr")
-    return short[-1].key == full[-1].key and (is_titled or full[0].text.startswith(short[0].text[:2]))
+    return short[-1].key == full[-1].key and (is_titled or is_shortened)
 
 
 def places_clash(first: Phrase, second: Phrase) -> Evidence:
     """As for names, but one place may lie within the other."""
-    evidence = identities_clash(first, second)
+    evidence = _unlike(first, second)
     ours, theirs = _breadth(first), _breadth(second)
-    return evidence if ours == theirs < 2 else min(evidence, Evidence.SOME)
+    may_be_district = any(
+        tuple(token.text for token in city) in lexicon.METROPOLISES and other[-1].text not in lexicon.CITIES
+        for city, other in ((first, second), (second, first))
+    )
+    return evidence if ours == theirs < 2 and not may_be_district else min(evidence, Evidence.SOME)
 
 
 def _breadth(place: Phrase) -> int:
-    name = place[-1].key if place and "," not in keys(place) else ""
+    name = place[-1].text if shape(place) == "name" and "," not in keys(place) else ""
+    if name in lexicon.STREETS:
+        return -1
     return 2 if name in lexicon.WIDE_REGIONS or name.endswith("shire") else int(name in lexicon.REGIONS)

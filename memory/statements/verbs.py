@@ -9,7 +9,7 @@ from memory.statements.lexicon import DISPROVED, ENDED, STATES
 from memory.statements.tokens import Kind, Token
 
 _BEFORE_NOUN = ARTICLES | grammar.POSSESSIVES | grammar.PREPOSITIONS | {"of", "no"}
-_STATE_WORDS = STATES | ENDED | DISPROVED | {"required", "verified"}
+_STATE_WORDS = STATES | ENDED | DISPROVED | {"required", "verified", "born"}
 
 
 @dataclass
@@ -44,14 +44,15 @@ def _score(tokens: list[Token], at: int) -> int:
     if is_past_form(text):
         return 3 if text in VERB_FORMS else 2
     if VERB_FORMS.get(text) in grammar.PLAIN_VERBS:
-        return 6
+        # After a singular noun a verb takes an -s, so "the minimum spend" is still the subject.
+        return 6 if text.endswith("s") or before.endswith("s") else 5
     opens_complement = after is not None and (after.amount is not None or after.text in _BEFORE_NOUN)
     if text in VERB_FORMS and at:
         return 5 if opens_complement else 1 if after is None else 4
     if text in VERB_FORMS:
         return int(text.endswith("s"))
     # An unknown word counts only in a frame that is plainly English: "the tank empties at", "the cable spans 3 m".
-    is_framed = after is not None and (after.text == "at" or (tokens[0].text == "the" and opens_complement))
+    is_framed = opens_complement and (tokens[0].text == "the" or tokens[at + 1].text in ARTICLES | {"at"})
     return 2 if at and is_framed and text != tokens[at].key else 0
 
 
@@ -64,7 +65,7 @@ def read_verb(tokens: list[Token], start: int) -> VerbGroup:
         else:
             auxiliaries.append(text)
         group.end += 1
-    group.modals = set(auxiliaries) & MODALS - {"will"}
+    group.modals = set(auxiliaries) & (MODALS | {"being"}) - {"will"}
     last = auxiliaries[-1] if auxiliaries else ""
     following = tokens[group.end] if group.end < len(tokens) else None
     text = following.text if following and following.kind is Kind.WORD and not (last and following.capital) else ""
@@ -90,4 +91,5 @@ def read_verb(tokens: list[Token], start: int) -> VerbGroup:
 
 
 def _stands_alone(tokens: list[Token], at: int, is_finite: bool) -> bool:
-    return is_finite and is_past_form(tokens[at].text) and at + 1 == len(tokens)
+    text = tokens[at].text
+    return is_finite and is_past_form(text) and (at + 1 == len(tokens) or text == "subscribed")
