@@ -45,7 +45,9 @@ def _is_date(phrase: Phrase) -> bool:
 
 def _replacement(clause: Clause) -> Clause:
     for role in ("instead_of", "over", "to") if clause.verb == "prefer" and clause.slot(OBJECT) else ("instead_of",):
-        if old := clause.slot(role):
+        old = clause.slot(role)
+        is_infinitive = role == "to" and old and VERB_FORMS.get(old[0].text) == old[0].text and len(old) > 1
+        if old and not is_infinitive:
             return replace(clause, slots=_without(clause, role), replaces=old, changed=role == "instead_of")
     return clause
 

@@ -29,7 +29,7 @@ IMPLIED_VERBS = {"prefer": words("want like"), "love": words("like"), "need": wo
 
 OFFICES = words(
     "ceo cfo cto coo chair president minister chancellor premier monarch king queen emperor governor mayor head leader "
-    "secretary general manager owner captain coach boss chief supervisor lead director"
+    "secretary general manager owner captain coach boss chief supervisor lead"
 )
 # A thing has one of each at a time.
 ATTRIBUTES = OFFICES | words(
@@ -39,8 +39,11 @@ ATTRIBUTES = OFFICES | words(
     "guarantee capacity limit balance rating deadline date day preference material"
 )
 # A thing usually has one of each, but may have more.
-LOOSE_ATTRIBUTES = words("status code number id reference supplier contact agent partner warehouse discount policy")
-SINGLING_ADJECTIVES = words("preferred favourite default main primary only sole tracking account vat")
+LOOSE_ATTRIBUTES = words(
+    "status code number id reference supplier contact agent partner warehouse discount policy director"
+)
+NUMBERED_THINGS = words("order item ticket invoice case parcel return")
+SINGLING_ADJECTIVES = words("managing preferred favourite default main primary only sole tracking account vat")
 PREMISES = words("warehouse office headquarter hq depot factory shop store showroom studio") | {SHOP}
 OFFICE_OF_VERB = {"own": "owner", "manage": "manager", "chaired": "chair", "headed": "head"}
 POSTS = words("position post role office title job")

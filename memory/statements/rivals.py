@@ -59,7 +59,7 @@ def _is_one_measure(first: Clause, second: Clause, slot: Slot, amount: Amount) -
         if ATTRIBUTES.intersection(keys(slot.phrase)):
             return Evidence.CLEAR
         return Evidence.NONE if is_money(amount) and first.verb == "have" else Evidence.SOME
-    if first.head in lexicon.LOOSE_ATTRIBUTES and not amount.dimension:
+    if first.head in lexicon.LOOSE_ATTRIBUTES | lexicon.NUMBERED_THINGS and not amount.dimension:
         return Evidence.NONE  # An identifier, which is for `rival_names`.
     if first.is_plural and first.head in ("gift_card", "voucher") and is_money(amount):
         return Evidence.NONE  # They come in several values.
@@ -180,7 +180,7 @@ def announced_change(first: Clause, second: Clause, ours: Slot, theirs: Slot) ->
         return Evidence.SOME if is_kindred else Evidence.NONE
     if not (first.changed or second.changed) or Tense.PAST in (first.tense, second.tense):
         return Evidence.NONE
-    if first.verb in MANY_VALUED_VERBS | {"be", "have", "live"} or "can" in first.manner:
+    if first.verb in MANY_VALUED_VERBS | {"be", "have", "live", "take"} or "can" in first.manner:
         return Evidence.NONE
     if ours.role in _MANNER_ROLES:
         # "We now advertise in X" may only add X; "we now pack orders in X" says how the same thing is done.
