@@ -1,0 +1,78 @@
+"""One scratch install of Recall, and the processes that run against it."""
+
+import multiprocessing
+import os
+import subprocess
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import django
+
+from benchmarks.harness.peak_memory import peak_megabytes
+
+RECALL = (sys.executable, str(Path(__file__).parents[2] / "manage.py"))
+COMMAND_TIMEOUT_SECONDS = 1800
+
+
+@dataclass(frozen=True)
+class Finished:
+    status: int
+    output: str
+    seconds: float
+    peak_megabytes: float
+
+    @property
+    def last_line(self) -> str:
+        return self.output.strip().rpartition("\n")[2]
+
+
+@dataclass(frozen=True)
+class Install:
+    home: Path
+    database_url: str  # Empty for SQLite.
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """All three are always set, so that an operator's own database is never the one that is filled."""
+        return {
+            **os.environ,
+            "DJANGO_SETTINGS_MODULE": "recall_site.settings",
+            "RECALL_HOME": str(self.home),
+            "DATABASE_URL": self.database_url,
+        }
+
+    def recall(self, *arguments: str | Path, check: bool = True) -> Finished:
+        """Run a command as an operator would."""
+        started = time.perf_counter()
+        process = subprocess.Popen(
+            [*RECALL, *arguments], env=self.environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        )
+        with process, peak_megabytes([process.pid]) as peaks:
+            try:
+                output, _ = process.communicate(timeout=COMMAND_TIMEOUT_SECONDS)
+            finally:
+                process.kill()
+        if check and process.returncode:
+            raise RuntimeError(f"recall {arguments[0]} failed: {output.strip()}")
+        return Finished(process.returncode, output, time.perf_counter() - started, peaks[process.pid])
+
+    def agent_key(self, channel: str, *options: str) -> str:
+        role = ("--role", "agent", "--channel", channel, "--may-verify")
+        return self.recall("create_key", f"{channel}-agent", *role, *options).last_line
+
+    def set_limits(self, *options: str, **limits: str) -> None:
+        path = self.home / "policy.toml"
+        path.write_text("[limits.GBP]\n" + "".join(f'{name} = "{amount}"\n' for name, amount in limits.items()))
+        self.recall("set_policy", path, *options)
+
+    def process(self) -> ProcessPoolExecutor:
+        """A fresh Python with Django set up on this install, in which to call services directly."""
+        return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _set_up_django, (self,))
+
+
+def _set_up_django(install: Install) -> None:
+    os.environ.update(install.environment)
+    django.setup()

@@ -1,0 +1,77 @@
+"""A running `recall serve`, and a client for it."""
+
+import json
+import subprocess
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.client import HTTPConnection
+from typing import Any
+
+import psutil
+
+from benchmarks.harness.install import RECALL, Install
+from scripts.postgres import free_port
+
+TIMEOUT_SECONDS = 90
+IDLE_SECONDS = 2  # The server closes a connection that has been idle for five.
+
+
+class Server:
+    """Each thread keeps one connection. It uses http.client, because the client shares the server's cores."""
+
+    def __init__(self, pid: int, port: int) -> None:
+        self.pid, self.port = pid, port
+        self._mine = threading.local()
+
+    @property
+    def pids(self) -> list[int]:
+        return [self.pid, *(child.pid for child in psutil.Process(self.pid).children(recursive=True))]
+
+    def call(self, key: str, method: str, path: str, body: object = None) -> Any:
+        headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
+        connection = self._connection()
+        connection.request(method, f"/api/v1/{path}", None if body is None else json.dumps(body).encode(), headers)
+        response = connection.getresponse()
+        content = response.read()
+        if response.status != 200:
+            raise RuntimeError(f"{method} {path} answered {response.status}: {content[:500]!r}")
+        return json.loads(content)
+
+    def _connection(self) -> HTTPConnection:
+        if not hasattr(self._mine, "connection"):
+            self._mine.connection = HTTPConnection("127.0.0.1", self.port, timeout=TIMEOUT_SECONDS)
+        elif time.monotonic() - self._mine.used_at > IDLE_SECONDS:
+            self._mine.connection.close()  # The next request opens it again.
+        self._mine.used_at = time.monotonic()
+        connection: HTTPConnection = self._mine.connection
+        return connection
+
+
+@contextmanager
+def serving(install: Install, *, workers: int = 1) -> Iterator[Server]:
+    port = free_port()
+    command = [*RECALL, "serve", "--port", str(port), "--workers", str(workers)]
+    with subprocess.Popen(command, env=install.environment, stdout=subprocess.DEVNULL) as process:
+        try:
+            _wait_until_up(process, port)
+            yield Server(process.pid, port)
+        finally:
+            process.terminate()
+
+
+def _wait_until_up(process: subprocess.Popen[bytes], port: int) -> None:
+    deadline = time.monotonic() + TIMEOUT_SECONDS
+    while time.monotonic() < deadline and process.poll() is None:
+        connection = HTTPConnection("127.0.0.1", port, timeout=TIMEOUT_SECONDS)
+        try:
+            connection.request("GET", "/api/health")
+            connection.getresponse().read()
+        except OSError:
+            time.sleep(0.1)
+        else:
+            return
+        finally:
+            connection.close()
+    raise RuntimeError("The server did not start.")

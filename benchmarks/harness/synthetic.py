@@ -1,0 +1,105 @@
+"""A synthetic shop of any size. A row depends only on its number, so a larger shop contains every smaller one."""
+
+import random
+from datetime import UTC, datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from benchmarks.harness.csv_files import write_csv
+
+HIGH_LIMIT = "100000000.00"
+LINES_PER_ORDER = 3
+ORDERS_PER_CUSTOMER = 3
+
+COLOURS = ("blue", "green", "white", "black", "striped", "copper", "oak", "large", "small", "vintage", "folding")
+GOODS = ("mug", "teapot", "vase", "mirror", "towel", "apron", "blanket", "rug", "kettle", "lamp", "clock", "stool")
+TROUBLES = (
+    "arrived in pieces",
+    "never turned up",
+    "is not the one I chose",
+    "was charged to my card twice",
+    "smells of damp",
+    "is missing a part",
+    "went to my old address",
+    "looks nothing like the photo",
+    "fell apart after a week",
+    "came with a deep scratch",
+)
+CIRCUMSTANCES = (
+    "It was a birthday present",
+    "The box was soaked through",
+    "The courier left it by the bins",
+    "I have written twice already",
+    "We move house on Friday",
+    "I paid extra for next-day delivery",
+    "My neighbour signed for it",
+    "I bought it in the sale",
+)
+WISHES = ("Please refund me.", "Can you send another?", "What do I do now?", "Store credit would do.", "Call me back.")
+
+
+def order_ref(number: int) -> str:
+    return f"order-{number}"
+
+
+def customer(order_number: int) -> str:
+    return f"customer-{order_number // ORDERS_PER_CUSTOMER}@example.com"
+
+
+def complaint(seed: str) -> str:
+    """The seed is part of the text, so no two seeds share an entry in the embedding cache."""
+    pick = random.Random(seed).choice
+    return f"My {pick(COLOURS)} {pick(GOODS)} {pick(TROUBLES)} ({seed}). {pick(CIRCUMSTANCES)}. {pick(WISHES)}"
+
+
+def claim_body(number: int) -> dict[str, Any]:
+    """For the API: one unit of the order's first line."""
+    return {
+        "action": "refund",
+        "order": order_ref(number),
+        "customer": customer(number),
+        "customer_verified": True,
+        "lines": [{"ref": "1", "quantity": 1}],
+        "idempotency_key": f"claim-{number}",
+    }
+
+
+def order_files(folder: Path, numbers: range) -> tuple[Path, str, Path]:
+    """The arguments of `import_orders`."""
+    placed_at = datetime.now(UTC).isoformat(timespec="seconds")
+    orders = (
+        {
+            "order_id": order_ref(number),
+            "customer_email": customer(number),
+            "placed_at": placed_at,
+            "currency": "GBP",
+            "total": sum(line["quantity"] * line["unit_price"] for line in _lines(number)),
+        }
+        for number in numbers
+    )
+    lines = (line for number in numbers for line in _lines(number))
+    return write_csv(folder / "orders.csv", orders), "--lines", write_csv(folder / "lines.csv", lines)
+
+
+def case_file(folder: Path, numbers: range) -> Path:
+    cases = (
+        {"case_id": f"case-{number}", "problem": complaint(str(number)), "resolution": "Refunded", "outcome": "success"}
+        for number in numbers
+    )
+    return write_csv(folder / "cases.csv", cases)
+
+
+def _lines(number: int) -> list[dict[str, Any]]:
+    chance = random.Random(number)
+    return [
+        {
+            "order_id": order_ref(number),
+            "line_no": place,
+            "item_id": goods.upper(),
+            "name": goods,
+            "quantity": chance.randint(1, 3),
+            "unit_price": Decimal(chance.randint(300, 6000)).scaleb(-2),
+        }
+        for place, goods in enumerate(chance.sample(GOODS, LINES_PER_ORDER), 1)
+    ]

@@ -1,0 +1,110 @@
+"""A real shop's credit notes, each claimed on two channels at once, through a running server."""
+
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from benchmarks.harness.bench import Bench
+from benchmarks.harness.csv_files import read_csv
+from benchmarks.harness.figures import AtLeast, AtMost, Figure
+from benchmarks.harness.server import TIMEOUT_SECONDS, Server, serving
+from benchmarks.harness.synthetic import HIGH_LIMIT
+
+NONE = AtMost(0)
+
+
+@dataclass
+class CreditNote:
+    id: str
+    order: str
+    customer: str
+    amount: Decimal = Decimal(0)
+    units: Counter[str] = field(default_factory=Counter)  # By the order line's ref.
+    answers: list[Any] = field(default_factory=list)
+
+    @property
+    def payments(self) -> list[Decimal]:
+        return [Decimal(answer["refund"]["amount"]) for answer in self.answers if answer["outcome"] == "approved"]
+
+
+def run(bench: Bench) -> Iterator[Figure]:
+    folder, install = bench.data_set("online_retail"), bench.own
+    install.recall("import_orders", folder / "orders.csv", "--lines", folder / "order_lines.csv")
+    install.set_limits(automatic=HIGH_LIMIT)
+    keys = [install.agent_key(channel) for channel in ("email", "whatsapp")]
+    notes = _credit_notes(folder)
+    with serving(install) as server, ThreadPoolExecutor(len(keys)) as pool:
+        for note in notes:
+            note.answers = _claim_at_once(server, pool, keys, note)
+        orders = [server.call(keys[0], "GET", f"orders/{ref}") for ref in {note.order for note in notes}]
+
+    paid = [note for note in notes if note.payments]
+    rest = _tally(" and ".join(sorted({_verdict(one) for one in note.answers})) for note in notes if not note.payments)
+    twins = _tally(_verdict(one) for note in paid for one in note.answers if one["outcome"] != "approved")
+    stored = {refund["id"] for order in orders for refund in order["refunds"]}
+    answered = {one["refund"]["id"] for note in notes for one in note.answers if one["refund"]}
+    yield Figure(
+        "Credit notes paid without a person",
+        [100 * len(paid) / len(notes)],
+        "%",
+        target=AtLeast(90),
+        note=f"{len(paid)} of {len(notes)}. The rest: {rest}",
+    )
+    twice = sum(len(note.payments) > 1 for note in notes)
+    yield Figure("Paid twice", [twice], target=NONE, note=f"The other channel's answer: {twins}")
+    yield Figure("Mispriced", [sum(set(note.payments) != {note.amount} for note in paid)], target=NONE)
+    yield Figure("Refunds in only one of the ledger and the answers", [len(stored ^ answered)], target=NONE)
+    for command in (("verify",), ("replay", "--all")):
+        finished = install.recall(*command, check=False)
+        failure = finished.output.strip() if finished.status else ""
+        yield Figure(f"Exit status of {' '.join(command)}", [abs(finished.status)], target=NONE, note=failure)
+
+
+def _credit_notes(folder: Path) -> list[CreditNote]:
+    """Oldest first. A note that credits two orders is two claims."""
+    lines: defaultdict[tuple[str, str, Decimal], Counter[str]] = defaultdict(Counter)
+    for row in read_csv(folder / "order_lines.csv"):
+        lines[row["order_id"], row["item_id"], Decimal(row["unit_price"])][row["line_no"]] = int(row["quantity"])
+    notes: dict[tuple[str, str], CreditNote] = {}
+    for row in sorted(read_csv(folder / "credit_lines.csv"), key=lambda row: row["credited_at"]):
+        if not (order := row["matched_order_id"]):
+            continue
+        note = notes.setdefault((row["credit_id"], order), CreditNote(row["credit_id"], order, row["customer_email"]))
+        # An item can stand on several lines of an order, so take the one with the most units left.
+        units_left = lines[order, row["item_id"], Decimal(row["unit_price"])]
+        ref, _ = units_left.most_common(1)[0]
+        units_left[ref] -= int(row["quantity"])
+        note.units[ref] += int(row["quantity"])
+        note.amount += Decimal(row["amount"])
+    return list(notes.values())
+
+
+def _claim_at_once(server: Server, pool: ThreadPoolExecutor, keys: list[str], note: CreditNote) -> list[Any]:
+    start = threading.Barrier(len(keys), timeout=TIMEOUT_SECONDS)
+
+    def claim(channel: int) -> Any:
+        body = {
+            "action": "refund",
+            "order": note.order,
+            "customer": note.customer,
+            "customer_verified": True,
+            "lines": [{"ref": ref, "quantity": quantity} for ref, quantity in note.units.items()],
+            "idempotency_key": f"{note.id}-{note.order}-{channel}",
+        }
+        start.wait()
+        return server.call(keys[channel], "POST", "decisions", body)
+
+    return list(pool.map(claim, range(len(keys))))
+
+
+def _verdict(answer: Any) -> str:
+    return f"{answer['outcome']}/{answer['reason']}"
+
+
+def _tally(verdicts: Iterable[str]) -> str:
+    return "; ".join(f"{count} {verdict}" for verdict, count in Counter(verdicts).most_common()) or "none"

@@ -1,0 +1,53 @@
+"""The peak resident memory of every `recall serve` process, under mixed concurrent load on a large shop."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import islice
+
+from benchmarks.harness import synthetic
+from benchmarks.harness.bench import Bench
+from benchmarks.harness.figures import AtMost, Figure
+from benchmarks.harness.peak_memory import peak_megabytes
+from benchmarks.harness.server import Server, serving
+
+SIZE = 10_000
+ROUNDS = 3
+CLIENTS = 16
+CONVERSATIONS_PER_ROUND = 64
+WORKERS = {"one worker": 1, "two workers": 2}
+
+
+def run(bench: Bench) -> Iterator[Figure]:
+    with bench.install(size=SIZE) as install:
+        key, numbers = install.agent_key("email"), iter(range(SIZE))
+        for name, workers in WORKERS.items():
+            rounds = []
+            for _ in range(ROUNDS):
+                with serving(install, workers=workers) as server, peak_megabytes(server.pids) as peaks:
+                    with ThreadPoolExecutor(CLIENTS) as pool:
+                        list(pool.map(partial(_converse, server, key), islice(numbers, CONVERSATIONS_PER_ROUND)))
+                    if set(server.pids) != set(peaks):
+                        raise RuntimeError("A server process started or ended under load.")
+                rounds.append(sorted(peaks.values(), reverse=True))
+            each = ", ".join(f"{peak:.0f}" for peak in max(rounds))
+            yield Figure(
+                f"Largest server process, {name}",
+                [peaks[0] for peaks in rounds],
+                " MB",
+                target=AtMost(400, every_time=True),
+                note=f"Every process in the worst round, in MB: {each}" if workers > 1 else "",
+            )
+
+
+def _converse(server: Server, key: str, number: int) -> None:
+    call = partial(server.call, key)
+    # A long text fills the model's window, which is when embedding needs the most memory.
+    text = " ".join(synthetic.complaint(f"q{number}-{part}") for part in range(20 if number % 2 else 1))
+    call("GET", f"orders/{synthetic.order_ref(number)}")
+    recalled = call("POST", "recall", {"query": text, "k": 50, "customer": synthetic.customer(number)})
+    decision = call("POST", "decisions", synthetic.claim_body(number) | {"trace": recalled["trace"]})
+    call("PUT", f"cases/new-{number}", {"problem": f"{text} Thanks.", "resolution": "Refunded", "source": "chat"})
+    call("GET", "cases?limit=200" if number % 2 else "orders?limit=200")
+    if number % 4 == 0:
+        call("GET", f"decisions/{decision['id']}/replay")
