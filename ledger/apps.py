@@ -6,6 +6,6 @@ class LedgerConfig(AppConfig):
 
     def ready(self) -> None:
         from ledger.controls import start_controls
-        from recall_site.tenants import tenant_created
+        from recall_site.signals import tenant_created
 
         tenant_created.connect(start_controls)

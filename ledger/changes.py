@@ -78,6 +78,8 @@ def _elsewhere(order: OrderFacts) -> int:
 def _memory_change(was: Version, current: Version) -> str:
     if current.redacted:
         what = "erased"
+    elif current.valid_to != was.valid_to:
+        what = "superseded"
     elif current.outcome == "failure" != was.outcome:
         what = "marked a failure"
     elif current.resolution and not was.resolution:

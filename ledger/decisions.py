@@ -15,12 +15,15 @@ from ledger.rules import RULES_VERSION, authorise
 from ledger.rules.facts import Claim, Facts, Outcome, Reason, Verdict
 from memory.models import Trace
 from recall_site.api.fields import blaming
+from recall_site.customers import erased_among
 from recall_site.db.prepared import Param, Prepared, PreparedUpdate, Statement, execute, insertion
 from recall_site.db.transactions import serializable
 from recall_site.errors import InvalidField, RecallError
 from recall_site.identifiers import digest
 from recall_site.keys import Caller
 from recall_site.money import to_minor
+
+PERSONAL_FIELDS = ("customer", "customer_reason", "note", "conversation")
 
 
 class KeyReused(RecallError):
@@ -82,16 +85,11 @@ def request_refund(*, caller: Caller, request: RefundRequest) -> Decision:
     )
     order, facts = gather(question, lock=True)
     require_whole_minor_units(facts)
-    decision = Decision(
-        agent=caller.name,
-        channel=caller.channel,
-        key_digest=key_digest,
-        fingerprint=fingerprint,
-        customer=request.customer,
-        customer_reason=request.customer_reason,
-        note=request.note,
-        conversation=request.conversation,
-    )
+    decision = Decision(agent=caller.name, channel=caller.channel, key_digest=key_digest, fingerprint=fingerprint)
+    erased = order.customer_erased_at if order else erased_among(caller.tenant_id, [request.customer])  # type: ignore[attr-defined]
+    decision.redacted = bool(erased)
+    for name in () if decision.redacted else PERSONAL_FIELDS:
+        setattr(decision, name, getattr(request, name))
     return record(decision, question, order, facts, authorise(facts))
 
 

@@ -65,7 +65,7 @@ def _claimants_order() -> QuerySet[Order]:
     """Another customer's order is not found, exactly like one that does not exist."""
     known_as = Identifier.objects.filter(customer=OuterRef("customer"), digest=Param("customer_digest"))
     orders = Order.objects.filter(Exists(known_as), tenant_id=Param("tenant_id"), key=Param("key"))
-    return orders.annotate(customer_on_hold=F("customer__on_hold"))
+    return orders.annotate(customer_on_hold=F("customer__on_hold"), customer_erased_at=F("customer__erased_at"))
 
 
 _ORDER = Prepared(_claimants_order)

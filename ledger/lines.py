@@ -21,13 +21,14 @@ def synced_lines(order: Order, stored: Sequence[OrderLine], draft: OrderDraft) -
     ]
     kept = {line.id for line in lines}
     dropped = [line for line in stored if line.ref != SHIPPING and line.id not in kept and line.refunded_minor]
-    items = {_item(stated) for stated in listed}
     prices, shipping_price = price_lines(
-        listed=[stated.listed_minor for stated in listed],
-        shipping=shipping_minor,
-        total=draft.total_minor,
-        dropped=sum(line.listed_minor for line in dropped if _item(line) not in items),
+        listed=[stated.listed_minor for stated in listed], shipping=shipping_minor, total=draft.total_minor
     )
+    stored_shipping_minor = sum(line.listed_minor for line in by_ref[SHIPPING])
+    if stored and (
+        draft.lines is None or draft.total_minor - shipping_minor <= order.total_minor - stored_shipping_minor
+    ):
+        prices = _no_dearer_than_before(stored, listed, prices)
     shipping = next(iter(by_ref[SHIPPING]), None)
     if shipping_minor or (shipping and shipping.refunded_minor):
         listed = [*listed, LineDraft(SHIPPING, "Shipping", 1, shipping_minor)]
@@ -61,6 +62,24 @@ def _stated(order: Order, stored: Sequence[OrderLine], draft: OrderDraft) -> tup
     )
 
 
+def _no_dearer_than_before(stored: Sequence[OrderLine], listed: Sequence[LineDraft], prices: list[int]) -> list[int]:
+    """When goods leave the list but not the total, their money must not be spread over the rest as if it were tax."""
+    before = defaultdict(list)
+    for line in stored:
+        if not line.withdrawn and line.ref != SHIPPING:
+            before[_item(line)].append(line)
+
+    def ceiling(stated: LineDraft, price: int) -> int:
+        no_cheaper = [
+            line
+            for line in before[_item(stated)]
+            if line.listed_minor * stated.quantity >= stated.listed_minor * line.quantity
+        ]
+        return max((-(-line.paid_minor * stated.quantity // line.quantity) for line in no_cheaper), default=price)
+
+    return [min(price, ceiling(stated, price)) for stated, price in zip(listed, prices, strict=True)]
+
+
 def _item(line: OrderLine | LineDraft) -> str:
     return (line.sku or line.name).casefold()
 
@@ -69,4 +88,6 @@ def _is_same_item(line: OrderLine, stated: LineDraft) -> bool:
     """A ref that now names other goods is a new line, and must not inherit the old one's refunds."""
     if line.sku and stated.sku:
         return _item(line) == _item(stated)
-    return line.name.casefold() == stated.name.casefold() or line.unit_price_minor == stated.unit_price_minor
+    if line.name and stated.name:
+        return line.name.casefold() == stated.name.casefold()
+    return line.unit_price_minor == stated.unit_price_minor

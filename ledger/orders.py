@@ -18,6 +18,8 @@ from recall_site.db.transactions import row_locked
 from recall_site.errors import Refused
 from recall_site.models import Customer
 
+MAX_REMEMBERED_IMPORTS = 20
+
 
 class Change(StrEnum):
     ADDED = "added"
@@ -59,7 +61,7 @@ def require_same_currency(order: Order, currency: str) -> None:
 
 
 def _was_imported(order: Order, draft: OrderDraft) -> bool:
-    return bool(draft.import_digest) and draft.import_digest == order.import_digest
+    return draft.import_digest in order.import_digests
 
 
 def _values(row: Model) -> list[Any]:
@@ -92,7 +94,8 @@ class _Batch:
         # The payment cannot fall below what we have already paid back. Nothing then remains.
         order.paid_minor = max(order.paid_minor, order.refunded_minor)
         changed |= _values(order) != before
-        order.import_digest = draft.import_digest or order.import_digest
+        if draft.import_digest:
+            order.import_digests = [*order.import_digests, draft.import_digest][-MAX_REMEMBERED_IMPORTS:]
         if is_new:
             self.new_rows[Order].append(order)
             return Change.ADDED
@@ -120,6 +123,8 @@ class _Batch:
         for ref, amount_minor in draft.external_refunds.items():
             if ref in ours or (ref in known and (is_stale or known[ref].amount_minor == amount_minor)):
                 continue
+            if ref not in known:  # An export's figure is taken to include it, but may have meant another refund.
+                order.unexplained_minor += min(amount_minor, order.reported_external_minor)
             refund = known.setdefault(ref, ExternalRefund(order=order, ref=ref))
             refund.amount_minor, changed = amount_minor, True
             self._save(refund)

@@ -17,6 +17,7 @@ from recall_site import money
 from recall_site.api.fields import blaming
 from recall_site.db.transactions import serializable
 from recall_site.errors import InvalidField, InvalidFile
+from recall_site.models import Event
 
 MAX_POLICY_BYTES = 100_000
 MAX_WINDOW_DAYS = 36_500
@@ -30,6 +31,13 @@ def set_policy(*, tenant_id: UUID, terms: PolicyFacts, author: str) -> Policy:
     stored = msgspec.to_builtins(replace(terms, version=version))
     controls.policy = policy = Policy.objects.create(tenant_id=tenant_id, version=version, terms=stored, author=author)
     controls.save(update_fields=["policy"])
+    Event.objects.create(
+        tenant_id=tenant_id,
+        kind=Event.Kind.POLICY_CHANGE,
+        actor=author,
+        summary=f"Set policy version {version}.",
+        details=policy_settings(terms),
+    )
     return policy
 
 

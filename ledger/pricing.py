@@ -7,15 +7,10 @@ from fractions import Fraction
 MAX_SURCHARGE = Fraction(1, 2)
 
 
-def price_lines(*, listed: Sequence[int], shipping: int, total: int, dropped: int = 0) -> tuple[list[int], int]:
-    """The paid price of each line, and of shipping.
-
-    `dropped` is what lines that are no longer listed used to cost; a total that still includes them is not tax.
-    """
+def price_lines(*, listed: Sequence[int], shipping: int, total: int) -> tuple[list[int], int]:
+    """The paid price of each line, and of shipping."""
     shipping = min(shipping, total)
     goods, listed_sum = total - shipping, sum(listed)
-    if goods > listed_sum:
-        goods = max(goods - dropped, listed_sum)
     if goods > listed_sum * (1 + MAX_SURCHARGE):
         goods = listed_sum
     return spread(goods, listed), shipping

@@ -43,7 +43,7 @@ class Outlook:
     def mark(self) -> str:
         """Stands for what a person who was shown this outlook has seen."""
         refunds = [(one.decision_id, one.amount_minor) for one in self.overlapping_refunds]
-        return hashlib.sha256(repr((self.verdict.amount_minor, refunds)).encode()).hexdigest()
+        return hashlib.sha256(repr((self.facts.claim.digest, self.verdict.amount_minor, refunds)).encode()).hexdigest()
 
 
 def approval_outlook(review: Review) -> Outlook:

@@ -6,6 +6,8 @@ class MemoryConfig(AppConfig):
 
     def ready(self) -> None:
         from memory.log import start_log
-        from recall_site.tenants import tenant_created
+        from memory.vault.keeper import start_keeper
+        from recall_site.signals import server_starting, tenant_created
 
         tenant_created.connect(start_log)
+        server_starting.connect(start_keeper)

@@ -1,111 +1,105 @@
 """Writing cases: what a customer's problem was, and how it ended."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.db.models import QuerySet
-from django.utils import timezone
 
-from memory.embedding.embedders import embedder_for
-from memory.log import Embedded, Log, open_log, read_head
-from memory.models import Kind, Operation, Version
-from recall_site.customers import CustomerDetails, ensure_customers
-from recall_site.db.transactions import row_locked
-from recall_site.errors import Forbidden, InvalidField, Refused
+from memory.deferral import Rejected, defer, logging_rejection
+from memory.drafts import CaseDraft, Erased, common_fields
+from memory.embedding.embedders import across_model_change, embedder_for
+from memory.log import Embedded, Log, Written, read_head, write_log
+from memory.models import Conflict, Kind, OnConflict, Operation, State, Tombstone, Version
+from recall_site.customers import CustomerDetails, ensure_customers, erased_among
 from recall_site.keys import Caller
-from recall_site.models import Customer, Role
+from recall_site.models import Customer, Event, Role
 
-# Allows for a time that was written without its zone.
-FUTURE_TOLERANCE = timedelta(days=1)
 CONTENT = (
-    "text",
-    "resolution",
-    "channel",
-    "customer_id",
-    "outcome",
-    "verified",
-    "source",
-    "occurred_at",
-    "tags",
-    "action_amount_minor",
-    "action_currency",
+    *("title", "text", "resolution", "channel", "customer_id", "outcome", "verified", "source", "occurred_at"),
+    *("tags", "evidence", "links", "action_amount_minor", "action_currency", "note_extras"),
 )
 
 
-@dataclass(frozen=True)
-class Action:
-    """The refund that settled a case."""
-
-    amount_minor: int
-    currency: str
-
-
-@dataclass(frozen=True)
-class CaseDraft:
-    ref: str
-    problem: str
-    resolution: str = ""
-    channel: str = ""
-    customer: str = ""
-    outcome: str = ""
-    verified: bool = False
-    source: str = ""
-    occurred_at: datetime | None = None
-    tags: tuple[str, ...] = ()
-    action: Action | None = None
-    expected_version: int | None = None
-
-    def __post_init__(self) -> None:
-        if self.occurred_at and self.occurred_at > timezone.now() + FUTURE_TOLERANCE:
-            raise InvalidField("occurred_at", "is in the future, so the case would never grow stale")
-
-
-@dataclass(frozen=True)
-class Written:
-    operation: Operation
-    version: Version
-    position: int
-
-
 def current_cases(tenant_id: UUID) -> QuerySet[Version]:
-    return Version.objects.filter(tenant_id=tenant_id, kind=Kind.CASE, replaced_position=None)
+    return Version.objects.filter(
+        tenant_id=tenant_id, kind=Kind.CASE, replaced_position=None, state=State.ACCEPTED, redacted=False
+    )
+
+
+def ref_digest(tenant_id: UUID, ref: str) -> str:
+    return hashlib.sha256(f"{tenant_id}|case|{ref}".encode()).hexdigest()
+
+
+def without_erased(tenant_id: UUID, drafts: Sequence[CaseDraft]) -> list[CaseDraft]:
+    digests = [ref_digest(tenant_id, draft.ref) for draft in drafts]
+    buried = set(Tombstone.objects.filter(ref_digest__in=digests).values_list("ref_digest", flat=True))
+    erased = erased_among(tenant_id, {draft.customer for draft in drafts if draft.customer})
+    return [
+        one for one, digest in zip(drafts, digests, strict=True) if digest not in buried and one.customer not in erased
+    ]
 
 
 def put_case(*, caller: Caller, draft: CaseDraft) -> Written:
     return put_cases(caller=caller, drafts=[draft])[0]
 
 
+@across_model_change
 def put_cases(*, caller: Caller, drafts: Sequence[CaseDraft], from_file: bool = False) -> list[Written]:
     """Create or replace cases, all or none. Writing a case as it already stands changes nothing.
 
     Nor does a row `from_file` that an earlier version matches: an old export must not undo later corrections.
     """
     embedder = embedder_for(read_head(caller.tenant_id))
-    return _apply(caller, drafts, [Embedded.of(embedder, draft.problem) for draft in drafts], from_file)
+    if len(without_erased(caller.tenant_id, drafts)) < len(drafts):
+        raise Erased  # Before embedding, which would put the text's vector back in the cache.
+    vectors = [Embedded.of(embedder, draft.problem) for draft in drafts]
+    with logging_rejection(caller):
+        return write_log(caller.tenant_id, lambda log: apply_cases(log, caller, drafts, vectors, from_file=from_file))
 
 
-@row_locked
-def _apply(caller: Caller, drafts: Sequence[CaseDraft], vectors: Sequence[Embedded], from_file: bool) -> list[Written]:
-    with open_log(caller.tenant_id) as log:
-        current = {case.ref: case for case in current_cases(caller.tenant_id).filter(ref__in=[d.ref for d in drafts])}
-        history = _history(current.values()) if from_file else {}
-        customers = ensure_customers(caller.tenant_id, [CustomerDetails.named_by(draft.customer) for draft in drafts])
-        written = []
-        for draft, customer, embedded in zip(drafts, customers, vectors, strict=True):
-            previous = current.get(draft.ref)
-            if previous and any(
-                _repeats(_version_of(draft, caller, customer, one, log.now), one, from_file)
-                for one in history.get(draft.ref, [previous])
-            ):
-                written.append(Written(Operation.NOOP, previous, log.head.position))
-            else:
-                version = _version_of(draft, caller, customer, previous, log.now)
-                written.append(_put(log, caller, draft, version, previous, embedded))
-            current[draft.ref] = written[-1].version
-        return written
+def apply_cases(
+    log: Log, caller: Caller, drafts: Sequence[CaseDraft], vectors: Sequence[Embedded], *, from_file: bool = False
+) -> list[Written]:
+    if len(without_erased(log.tenant_id, drafts)) < len(drafts):
+        raise Erased
+    current = {case.ref: case for case in current_cases(log.tenant_id).filter(ref__in=[draft.ref for draft in drafts])}
+    history = _history(current.values()) if from_file else {}
+    customers = ensure_customers(log.tenant_id, [CustomerDetails.named_by(draft.customer) for draft in drafts])
+    written = []
+    for draft, customer, embedded in zip(drafts, customers, vectors, strict=True):
+        previous = current.get(draft.ref)
+        if previous and any(
+            _repeats(_version_of(log, draft, caller, customer, stored), stored, draft, from_file=from_file)
+            for stored in history.get(draft.ref, [previous])
+        ):
+            written.append(Written(Operation.NOOP, previous, log.head.position))
+            continue
+        version = _version_of(log, draft, caller, customer, previous)
+        written.append(replace_version(log, version, previous, embedded, expected_version=draft.expected_version))
+        if written[-1].operation != Operation.DEFERRED:
+            current[draft.ref] = version
+    return written
+
+
+def replace_version(
+    log: Log, version: Version, previous: Version | None, embedded: Embedded | None, *, expected_version: int | None
+) -> Written:
+    """Make `version` the next one of a memory, unless its author may not, or had read an older one."""
+    rivals = [previous] if previous else []
+    if previous and previous.is_the_shops_word and not version.is_the_shops_word:
+        return defer(log, version, Conflict.Cause.WEAKER_SOURCE, rivals)
+    number, cause = previous.number if previous else 0, Conflict.Cause.STALE_VERSION
+    if expected_version not in (None, number):
+        if log.trust.settings.on_conflict == OnConflict.REJECT:
+            raise Rejected(f"The {version.kind} is at version {number}, not {expected_version}.", cause, rivals)
+        if log.trust.settings.on_conflict == OnConflict.QUEUE:
+            return defer(log, version, cause, rivals)
+        summary = f"Let the last write win. {cause.label}."
+        log.note(Event.Kind.CONFLICT, version.author, summary, cause=cause, rivals=[one.memory_id for one in rivals])
+    log.append(version, previous=previous, embedded=embedded)
+    return Written(Operation.UPDATE if previous else Operation.ADD, version, version.position)
 
 
 def _history(cases: Iterable[Version]) -> dict[str, list[Version]]:
@@ -115,46 +109,35 @@ def _history(cases: Iterable[Version]) -> dict[str, list[Version]]:
     return history
 
 
-def _repeats(version: Version, stored: Version, from_file: bool) -> bool:
+def _repeats(version: Version, stored: Version, draft: CaseDraft, *, from_file: bool) -> bool:
     same = {field for field in CONTENT if getattr(version, field) == getattr(stored, field)}
-    if from_file:
-        # The same rows under another file name, or without --verified, say nothing new.
-        same |= {"source"} if stored.source else set()
-        same |= {"verified"} if stored.verified else set()
+    # The same rows under another file name, or from someone who cannot vouch for them, say nothing new.
+    if from_file and stored.source:
+        same.add("source")
+    if not stored.is_current or (stored.verified and (draft.verified is None or version.author_role != Role.SHOP)):
+        same.add("verified")
     return len(same) == len(CONTENT)
 
 
 def _version_of(
-    draft: CaseDraft, caller: Caller, customer: Customer | None, previous: Version | None, now: datetime
+    log: Log, draft: CaseDraft, caller: Caller, customer: Customer | None, previous: Version | None
 ) -> Version:
-    return Version(
+    version = Version(
+        **common_fields(draft, caller),
         kind=Kind.CASE,
         ref=draft.ref,
-        author=caller.name,
-        author_role=caller.role,
         channel=draft.channel or (previous.channel if previous else caller.channel),
         # Erasure finds a case by its customer, so leaving the customer out does not detach it.
         customer_id=customer.id if customer else previous.customer_id if previous else None,
-        verified=draft.verified and caller.role == Role.SHOP,
+        verified=bool(draft.verified) and caller.role == Role.SHOP,
         # Rewriting a case must not make it younger.
-        occurred_at=draft.occurred_at or (previous.occurred_at if previous else now),
+        occurred_at=draft.occurred_at or (previous.occurred_at if previous else log.now),
         outcome=draft.outcome,
         action_amount_minor=draft.action.amount_minor if draft.action else None,
         action_currency=draft.action.currency if draft.action else "",
         text=draft.problem,
         resolution=draft.resolution,
-        source=draft.source,
-        tags=list(draft.tags),
     )
-
-
-def _put(
-    log: Log, caller: Caller, draft: CaseDraft, version: Version, previous: Version | None, embedded: Embedded
-) -> Written:
-    if previous and previous.author_role == Role.SHOP and caller.role != Role.SHOP:
-        raise Forbidden("The shop wrote this case, so an agent's key cannot replace it.")
-    number = previous.number if previous else 0
-    if draft.expected_version not in (None, number):
-        raise Refused(f"The case is at version {number}, not {draft.expected_version}.", code="version_conflict")
-    log.append(version, previous=previous, embedded=embedded)
-    return Written(Operation.UPDATE if previous else Operation.ADD, version, version.position)
+    if previous and not draft.note_extras:
+        version.note_extras = previous.note_extras
+    return version

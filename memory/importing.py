@@ -4,19 +4,22 @@ import hashlib
 import re
 from collections import Counter
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from memory.api.requests import CaseRequest, case_draft
-from memory.cases import CaseDraft, put_cases
-from memory.models import Embedding, Operation, Version
-from recall_site.importing.progress import Progress, unwatched
-from recall_site.importing.rows import Reading, amount_in, blaming_cells, currency_of
+from memory.cases import put_cases, without_erased
+from memory.drafts import CaseDraft
+from memory.models import Embedding, Operation, Term, Version
+from recall_site.api.fields import validated
+from recall_site.identifiers import is_placeholder
+from recall_site.importing.rows import Reading, amount_in, blaming_cells, currency_of, text_in
 from recall_site.importing.staging import Staged, Staging
 from recall_site.importing.statistics import StatisticsKeeper
 from recall_site.keys import Caller
 from recall_site.limits import MAX_REF_LENGTH
+from recall_site.progress import Progress, unwatched
 from recall_site.tables import Column, Kind, Row, open_table
 
 # Smaller than an order import's: each case is an insert into the vector index, made with the log locked.
@@ -24,6 +27,7 @@ CHUNK_CASES = 100
 COLUMNS = (
     Column("case_id", aliases=("ref",)),
     Column("problem", required=True),
+    Column("title"),
     Column("resolution"),
     Column("outcome"),
     Column("occurred_at", Kind.TIME),
@@ -45,6 +49,7 @@ _CASE = CaseRequest()
 class Summary:
     cases: int = 0
     still_open: int = 0
+    erased: int = 0
     changes: Counter[str] = field(default_factory=lambda: Counter(dict.fromkeys(CHANGES.values(), 0)))
 
 
@@ -80,8 +85,10 @@ def import_cases(
 def _read_case(row: Row, reading: Reading, *, source: str, verified: bool) -> CaseDraft:
     tags, action = row.nested("tags"), row.nested("action")
     data: dict[str, Any] = {
-        **{name: row.text(name) for name in ("problem", "resolution", "channel", "customer")},
-        "outcome": row.text("outcome").lower(),
+        "problem": row.text("problem"),
+        **{name: text_in(row, name) for name in ("title", "resolution", "channel")},
+        "customer": "" if is_placeholder(row.text("customer")) else row.text("customer"),
+        "outcome": text_in(row, "outcome").lower(),
         "occurred_at": row.time("occurred_at"),
         "tags": [tag for tag in re.split(r"\s*[,;|]\s*", tags) if tag] if isinstance(tags, str) else tags,
         "action": action if isinstance(action, dict) else None,
@@ -96,17 +103,20 @@ def _read_case(row: Row, reading: Reading, *, source: str, verified: bool) -> Ca
     # With no id, a case is known by what it says, so that reading the file again adds nothing.
     ref = row.text("case_id") or f"case-{hashlib.sha256(ascii(data).encode()).hexdigest()[:16]}"
     # A file can withhold verification from a row, but only the operator can grant it.
-    data |= {"source": row.text("source") or source, "verified": verified and row.boolean("verified") is not False}
+    data |= {"source": text_in(row, "source") or source, "verified": verified and row.boolean("verified") is not False}
     cell = "action" if isinstance(action, dict) else "refund_amount"
     with blaming_cells(row, {f"action.{name}": cell for name in ("type", "amount", "currency")}):
-        return case_draft(ref, _CASE.run_validation(data))
+        draft = case_draft(ref, validated(_CASE, data))
+    return draft if verified else replace(draft, verified=None)
 
 
 def _store(caller: Caller, staging: Staging, summary: Summary, progress: Progress) -> None:
     advance = progress("Embedding and storing", summary.cases)
-    statistics = StatisticsKeeper(Version, Embedding)
+    statistics = StatisticsKeeper(Version, Embedding, Term)
     for chunk in staging.chunks(CHUNK_CASES):
-        for written in put_cases(caller=caller, drafts=[staged.value for (staged,) in chunk], from_file=True):
+        drafts = without_erased(caller.tenant_id, [staged.value for (staged,) in chunk])
+        summary.erased += len(chunk) - len(drafts)
+        for written in put_cases(caller=caller, drafts=drafts, from_file=True):
             summary.changes[CHANGES[written.operation]] += 1
         statistics.note(summary.changes["added"])
         advance(len(chunk))

@@ -1,25 +1,30 @@
 """What must always hold of a tenant's memory, recomputed from the rows. Each check yields its breaches."""
 
+import heapq
 from collections import Counter
 from collections.abc import Iterator
 from uuid import UUID
 
 import msgspec
 import numpy as np
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, F, OuterRef, Q, Window
+from django.db.models.functions import Lead
 
+from memory.findings.neighbours import accepted_findings
 from memory.gate import best
 from memory.log import read_head
-from memory.models import Embedding, Kind, Trace, Version
+from memory.models import Conflict, Embedding, Kind, State, Term, Trace, Version
 from memory.recall import EMPTY
 from memory.traces import Gate, recalled_in, recommendation
 from memory.vectors import WIDTHS
+from recall_site.models import Event
 
 
 def log_has_no_gaps(tenant_id: UUID) -> Iterator[str]:
     expected = 1
     positions = Version.objects.filter(tenant_id=tenant_id).order_by("position").values_list("position", flat=True)
-    for position in positions.iterator():
+    events = Event.objects.filter(tenant_id=tenant_id).exclude(position=None).values_list("position", flat=True)
+    for position in heapq.merge(positions.iterator(), sorted(filter(None, events))):
         if position != expected:
             yield f"the log has nothing at position {expected}"
         expected = position + 1
@@ -40,10 +45,13 @@ def versions_follow_each_other(tenant_id: UUID) -> Iterator[str]:
 
 def every_memory_can_be_found(tenant_id: UUID) -> Iterator[str]:
     head = read_head(tenant_id)
-    searchable = Version.objects.filter(tenant_id=tenant_id, replaced_position=None)
+    searchable = Version.objects.filter(tenant_id=tenant_id, replaced_position=None, searchable=True)
     shelved = Embedding.objects.filter(tenant_id=tenant_id, model=head.model, retired_position=None)
     for version in searchable.filter(~Exists(shelved.filter(memory_id=OuterRef("memory_id")))):
         yield f"{version.kind} {version.ref} has no vector"
+    terms = Term.objects.filter(memory_id=OuterRef("memory_id"))
+    for version in searchable.filter(~Exists(terms)):
+        yield f"{version.kind} {version.ref} is not in the index of terms"
     for stray in shelved.filter(~Exists(searchable.filter(memory_id=OuterRef("memory_id")))):
         yield f"a vector belongs to {stray.memory_id}, which should not be searchable"
     sizes: Counter[str] = Counter()
@@ -80,4 +88,43 @@ def traces_match_the_gate(tenant_id: UUID) -> Iterator[str]:
             yield f"trace {trace.id} has a status or recommendation that its results do not give"
 
 
-CHECKS = (log_has_no_gaps, versions_follow_each_other, every_memory_can_be_found, traces_match_the_gate)
+def chains_are_whole(tenant_id: UUID) -> Iterator[str]:
+    current = Version.objects.filter(tenant_id=tenant_id, replaced_position=None)
+    successor = current.filter(memory_id=OuterRef("superseded_by"))
+    for version in current.exclude(superseded_by=None).filter(~Exists(successor)):
+        yield f"{version.kind} {version.ref} was superseded by nothing"
+    waiting = Conflict.objects.filter(incoming=OuterRef("pk"), closed_at=None)
+    for version in current.filter(~Exists(waiting), state=State.DEFERRED, redacted=False):
+        yield f"{version.kind} {version.ref} is deferred, but is not in the conflict queue"
+
+
+def keyed_facts_have_one_answer(tenant_id: UUID) -> Iterator[str]:
+    """At any one time, unless staff chose to keep both."""
+    kept_both = Conflict.objects.filter(tenant_id=tenant_id, resolution=Conflict.Resolution.KEEP_BOTH)
+    keyed = accepted_findings(tenant_id).exclude(attribute_key="")
+    keyed = keyed.filter(Q(valid_to=None) | Q(valid_to__gt=F("valid_from")))
+    keyed = keyed.exclude(memory_id__in=kept_both.values("incoming__memory_id"))
+    following = Window(
+        Lead("valid_from"), partition_by=["customer", "subject_key", "attribute_key"], order_by="valid_from"
+    )
+    for ref, valid_to, next_from in keyed.annotate(next=following).values_list("ref", "valid_to", "next").iterator():
+        if next_from and (valid_to is None or valid_to > next_from):
+            yield f"finding {ref} overlaps in time with another of the same subject and attribute"
+
+
+def erased_text_is_gone(tenant_id: UUID) -> Iterator[str]:
+    versions = Version.objects.filter(tenant_id=tenant_id)
+    erased = Q(redacted=True) | Q(customer__erased_at__isnull=False)
+    for ref in versions.filter(erased).exclude(text="", resolution="", value="").values_list("ref", flat=True):
+        yield f"{ref} was erased, but still has its text"
+
+
+CHECKS = (
+    log_has_no_gaps,
+    versions_follow_each_other,
+    every_memory_can_be_found,
+    traces_match_the_gate,
+    chains_are_whole,
+    keyed_facts_have_one_answer,
+    erased_text_is_gone,
+)

@@ -1,19 +1,27 @@
 """A tenant's log. Every change to its memory is appended here, behind the lock on the head row."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, TypeVar
 from uuid import UUID
 
+from django.db import transaction
 from django.db.models import Case, QuerySet, When
-from django.utils import timezone
 
-from memory.embedding.embedders import Embedder, EmbedderUnavailable, embed
-from memory.models import Embedding, Kind, LogHead, MemorySettings, Version
+from memory.embedding.embedders import Embedder, ModelChanged, embed
+from memory.models import Embedding, Kind, LogHead, MemorySettings, Operation, Status, Term, Version
+from memory.search.terms import terms_of
+from memory.spelling import key_of
+from memory.trust import Trust, read_trust
+from memory.vault.names import note_name
+from memory.vault.projection import publish
 from memory.vectors import Vector, column_for
-from recall_site.db.prepared import Param, Prepared
-from recall_site.models import Tenant
+from recall_site.db.prepared import Param, Prepared, execute, insertion
+from recall_site.db.transactions import row_locked
+from recall_site.models import Event, Tenant
+
+R = TypeVar("R")
 
 _HEAD = Prepared(lambda: LogHead.objects.filter(tenant_id=Param("tenant_id")))
 _LOCKED_HEAD = Prepared(lambda: LogHead.objects.select_for_update().filter(tenant_id=Param("tenant_id")))
@@ -31,6 +39,14 @@ class Embedded:
         return cls(embedder, embed(embedder, text))
 
 
+@dataclass(frozen=True)
+class Written:
+    operation: Operation
+    version: Version
+    position: int
+    conflict_id: UUID | None = None
+
+
 def start_log(*, tenant: Tenant, **_: Any) -> None:
     LogHead.objects.create(tenant=tenant)
     MemorySettings.objects.create(tenant=tenant)
@@ -40,12 +56,20 @@ def read_head(tenant_id: UUID) -> LogHead:
     return _HEAD.objects(tenant_id=tenant_id)[0]
 
 
-@contextmanager
-def open_log(tenant_id: UUID) -> Iterator["Log"]:
-    """Use inside a transaction, before reading anything that the write depends on."""
-    log = Log(_LOCKED_HEAD.objects(tenant_id=tenant_id)[0])
-    yield log
-    log.flush()
+def write_log(tenant_id: UUID, work: Callable[["Log"], R]) -> R:
+    """Run `work` in one transaction with the log locked. The vault has its notes before this returns."""
+
+    @row_locked
+    def locked() -> tuple[R, range]:
+        log = Log(_LOCKED_HEAD.objects(tenant_id=tenant_id)[0])
+        first = log.head.position + 1
+        result = work(log)
+        log.flush()
+        return result, range(first, log.head.position + 1)
+
+    result, positions = locked()
+    transaction.on_commit(partial(publish, tenant_id, positions))
+    return result
 
 
 class Log:
@@ -53,55 +77,89 @@ class Log:
 
     def __init__(self, head: LogHead) -> None:
         self.head = head
-        # Times never run backwards along the log, even if two servers' clocks disagree.
-        self.now = max(timezone.now(), head.written_at)
+        self.tenant_id = head.tenant_id
+        self.now = head.clock()
         self._flushed_position = head.position
-        self._versions: list[Version] = []
-        self._embeddings: list[Embedding] = []
+        self._reset()
+
+    def _reset(self) -> None:
+        self._rows: list[Version | Embedding | Event] = []
+        self._terms: list[Term] = []
+        self._pending: set[UUID] = set()
         self._replaced: dict[UUID, int] = {}
         self._retired: dict[UUID, int] = {}
+        self._unindexed: set[UUID] = set()
 
-    def append(self, version: Version, *, previous: Version | None, embedded: Embedded | None) -> Version:
-        """`embedded` is needed only when the text is new; otherwise the memory keeps its vector."""
-        if previous and previous._state.adding:
+    @cached_property
+    def trust(self) -> Trust:
+        return read_trust(self.tenant_id)
+
+    def append(self, version: Version, *, previous: Version | None, embedded: Embedded | None = None) -> Version:
+        """`embedded` is needed only if this puts a new text on the shelf; otherwise the memory keeps its vector."""
+        if previous and previous.memory_id in self._pending:
             self.flush()
-        self.head.position += 1
-        version.tenant_id = self.head.tenant_id
-        version.position = self.head.position
-        version.recorded_at = self.now
-        version.number = previous.number + 1 if previous else 1
+        self._complete(version, previous)
         if previous:
-            version.memory_id = previous.memory_id
             previous.replaced_position = self._replaced[previous.id] = version.position
-        if previous is None or previous.text != version.text:
-            if previous:
-                self._unshelve(previous, version.position)
-            assert embedded is not None
-            self._shelve(version, embedded)
-        self._versions.append(version)
+        shelved = previous if previous and previous.searchable else None
+        if not (shelved and version.searchable and shelved.text == version.text):
+            if shelved:
+                self._unshelve(shelved, version.position)
+            if version.searchable:
+                assert embedded is not None
+                self._shelve(version, embedded)
+        self._index(version, shelved)
+        self._rows.append(version)
+        self._pending.add(version.memory_id)
         return version
 
+    def note(self, kind: Event.Kind, actor: str, summary: str, *, takes_position: bool = False, **details: Any) -> None:
+        """Add to the governance log. What changes the memory as a whole takes a position of its own."""
+        self.head.position += takes_position
+        position = self.head.position if takes_position else None
+        self._rows.append(
+            Event(tenant_id=self.tenant_id, kind=kind, actor=actor, summary=summary, details=details, position=position)
+        )
+
     def flush(self) -> None:
-        if self.head.position == self._flushed_position:
-            return
+        """Makes what was appended visible to this transaction's own queries."""
         _stamp(Version.objects.all(), "id", "replaced_position", self._replaced)
         _stamp(Embedding.objects.filter(retired_position=None), "memory_id", "retired_position", self._retired)
-        Version.objects.bulk_create(self._versions)
-        Embedding.objects.bulk_create(self._embeddings, batch_size=100)
-        self.head.written_at = self.now
-        self.head.save(force_update=True)
-        self._flushed_position = self.head.position
-        self._versions, self._embeddings, self._replaced, self._retired = [], [], {}, {}
+        if self._unindexed:
+            Term.objects.filter(memory_id__in=self._unindexed).delete()
+        if self._rows:
+            execute(*map(insertion, self._rows))
+        Term.objects.bulk_create(self._terms, batch_size=2000)
+        if self.head.position != self._flushed_position:
+            self.head.written_at = self.now
+            self.head.save(force_update=True)
+            self._flushed_position = self.head.position
+        self._reset()
+
+    def require_model(self, embedder: Embedder) -> None:
+        if not self.head.model:
+            self.head.model, self.head.model_source = embedder.name, embedder.source
+        if self.head.model != embedder.name:
+            raise ModelChanged
+
+    def _complete(self, version: Version, previous: Version | None) -> None:
+        self.head.position += 1
+        version.tenant_id, version.position, version.recorded_at = self.tenant_id, self.head.position, self.now
+        version.number = previous.number + 1 if previous else 1
+        version.memory_id = previous.memory_id if previous else version.memory_id
+        version.searchable = version.status_at(self.now) in (Status.LIVE, Status.SCHEDULED)
+        version.subject_key, version.attribute_key = key_of(version.subject), key_of(version.attribute)
+        if version.kind == Kind.FINDING:
+            version.ref = str(version.memory_id)
+            version.chain_id = version.chain_id or version.memory_id
+        version.note_name = previous.note_name if previous else note_name(version)
 
     def _shelve(self, version: Version, embedded: Embedded) -> None:
-        if not self.head.model:
-            self.head.model, self.head.model_source = embedded.embedder.name, embedded.embedder.source
-        if self.head.model != embedded.embedder.name:
-            raise EmbedderUnavailable("The embedding model has just changed. Send the same request again.")
+        self.require_model(embedded.embedder)
         self._count(version.shelf, +1)
-        self._embeddings.append(
+        self._rows.append(
             Embedding(
-                tenant_id=version.tenant_id,
+                tenant_id=self.tenant_id,
                 memory_id=version.memory_id,
                 model=self.head.model,
                 shelf=version.shelf,
@@ -119,6 +177,16 @@ class Log:
             self.head.case_count += change
         elif shelf == Kind.FINDING:
             self.head.finding_count += change
+
+    def _index(self, version: Version, shelved: Version | None) -> None:
+        keys = terms_of(version) if version.searchable else set()
+        if shelved:
+            if keys == terms_of(shelved):
+                return
+            self._unindexed.add(version.memory_id)
+        self._terms += [
+            Term(key=key, shelf=version.shelf, memory_id=version.memory_id, tenant_id=self.tenant_id) for key in keys
+        ]
 
 
 def _stamp(rows: QuerySet, key: str, field: str, positions: dict[UUID, int]) -> None:

@@ -4,15 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import msgspec
-from django.utils import timezone
 
-from memory.embedding.embedders import EmbedderUnavailable, embed, embedder_for
+from memory.embedding.embedders import ModelChanged, across_model_change, embed, embedder_for, model_notice
 from memory.gate import best
 from memory.log import read_head
 from memory.models import Kind, Trace
-from memory.search.nearest import nearest, versions_of
-from memory.traces import Recalled, Tier, current_gate, recommendation
+from memory.models.log import customer_shelf
+from memory.search.cache import cached_search
+from memory.search.tiers import Search
+from memory.traces import Recalled, current_gate, recommendation
 from memory.vectors import to_bytes
+from recall_site.customers import find_customer
 from recall_site.db.prepared import execute, insertion
 from recall_site.db.transactions import row_locked, snapshot
 from recall_site.identifiers import digest
@@ -22,40 +24,49 @@ EMPTY = "EMPTY"
 
 
 @dataclass(frozen=True)
-class Recall:
+class Recollection:
     trace: Trace
     recalled: list[Recalled]
+    notice: str | None = None
 
 
-def recall(*, caller: Caller, query: str, k: int = 5, customer: str = "", kinds: Sequence[str] = Kind.values) -> Recall:
-    embedder = embedder_for(read_head(caller.tenant_id))
-    vector = embed(embedder, query)
-    shelves = sorted(set(kinds))
+@across_model_change
+def recall(
+    *, caller: Caller, query: str, k: int = 5, customer: str = "", kinds: Sequence[str] = Kind.values, run: str = ""
+) -> Recollection:
+    tenant_id = caller.tenant_id
+    known = find_customer(tenant_id, customer) if customer else None
+    is_erased = bool(known and known.erased_at)
+    embedder = embedder_for(read_head(tenant_id))
+    vector = embedder.embed(query) if is_erased else embed(embedder, query)
+    shelves = sorted(set(kinds)) + ([customer_shelf(known.id)] if known and Kind.FINDING in kinds else [])
     with snapshot():
-        head = read_head(caller.tenant_id)
+        head = read_head(tenant_id)
         if head.model not in ("", embedder.name):
-            raise EmbedderUnavailable("The embedding model has just changed. Send the same request again.")
-        gate = current_gate(caller.tenant_id)
-        neighbours = nearest(head, shelves, vector, k)
-        versions = versions_of(neighbours, head.position)
-    now = timezone.now()
-    recalled = [gate.judge(versions[one.memory_id], one.similarity, Tier.SEMANTIC, now) for one in neighbours]
+            raise ModelChanged
+        gate = current_gate(tenant_id)
+        search = Search(tenant_id, embedder.name, head.position, shelves, run, vector, k, head.clock())
+        hits, cached = cached_search(search, head, query)
+    recalled = [gate.judge(*hit, search.now) for hit in hits]
     trace = Trace(
-        tenant_id=caller.tenant_id,
-        created_at=now,
+        tenant_id=tenant_id,
+        created_at=search.now,
         agent=caller.name,
         channel=caller.channel,
-        customer_digest=digest(caller.tenant_id, customer) if customer else "",
+        customer_digest=digest(tenant_id, customer) if customer else "",
         k=k,
         shelves=shelves,
+        run=run,
+        cached=cached,
         model=embedder.name,
         position=head.position,
         gate=msgspec.to_builtins(gate),
         status=best(result.admission for _, result in recalled) or EMPTY,
         results=msgspec.to_builtins([result for _, result in recalled]),
         recommended=recommendation(recalled),
-        query=query,
-        query_vector=to_bytes(vector),
+        query="" if is_erased else query,
+        query_vector=None if is_erased else to_bytes(vector),
+        redacted=is_erased,
     )
     row_locked(execute)(insertion(trace))
-    return Recall(trace, recalled)
+    return Recollection(trace, recalled, model_notice(head))

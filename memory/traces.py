@@ -1,25 +1,19 @@
 """What a recall showed: stored with its trace, and read back for replay and for the refund rules."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
-from enum import StrEnum
 from typing import NamedTuple
 from uuid import UUID
 
 import msgspec
 
 from memory.gate import GATE_VERSION, GATES, Admission, Thresholds
-from memory.models import MemorySettings, Trace, Version
-from memory.search.nearest import nearest_then, versions_of
+from memory.models import Trace, Version
+from memory.search.tiers import Search, Tier
+from memory.spelling import key_of
+from memory.trust import Trust, read_trust
 from memory.vectors import from_bytes
-from recall_site.db.prepared import Param, Prepared
-
-
-class Tier(StrEnum):
-    EXACT = "exact"
-    STRUCTURED = "structured"
-    SEMANTIC = "semantic"
 
 
 @dataclass(frozen=True)
@@ -44,20 +38,22 @@ class Gate:
 
     version: int
     thresholds: Thresholds
+    by_source: dict[str, Thresholds] = field(default_factory=dict)
 
     def thresholds_for(self, version: Version) -> Thresholds:
-        return self.thresholds
+        return self.by_source.get(key_of(version.source), self.thresholds)
 
     def judge(self, version: Version, similarity: float, tier: Tier, now: datetime) -> Recalled:
         ruling = GATES[self.version](version.candidate(similarity), self.thresholds_for(version), now)
         return Recalled(version, Result(version.id, similarity, tier, ruling.admission, ruling.reasons))
 
 
-_SETTINGS = Prepared(lambda: MemorySettings.objects.filter(tenant_id=Param("tenant_id")))
+def gate_of(trust: Trust) -> Gate:
+    return Gate(GATE_VERSION, trust.settings.thresholds, trust.thresholds_by_source)
 
 
 def current_gate(tenant_id: UUID) -> Gate:
-    return Gate(GATE_VERSION, _SETTINGS.objects(tenant_id=tenant_id)[0].thresholds)
+    return gate_of(read_trust(tenant_id))
 
 
 def recommendation(recalled: Sequence[Recalled]) -> Version | None:
@@ -77,14 +73,15 @@ def nearest_at(trace: Trace) -> list[Recalled] | None:
     """The stored query vector, run exactly against the memory as it was. None once the query has been erased."""
     if trace.query_vector is None:
         return None
-    neighbours = nearest_then(
+    search = Search(
         tenant_id=trace.tenant_id,
         model=trace.model,
-        shelves=trace.shelves,
         position=trace.position,
-        query=from_bytes(trace.query_vector),
-        limit=trace.k,
+        shelves=trace.shelves,
+        run=trace.run,
+        vector=from_bytes(trace.query_vector),
+        k=trace.k,
+        now=trace.created_at,
     )
-    versions = versions_of(neighbours, trace.position)
     gate = msgspec.convert(trace.gate, Gate)
-    return [gate.judge(versions[one.memory_id], one.similarity, Tier.SEMANTIC, trace.created_at) for one in neighbours]
+    return [gate.judge(*hit, trace.created_at) for hit in search.by_exact_meaning()]

@@ -3,7 +3,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from recall_site.admin_base import ReadOnlyAdmin
-from recall_site.models import ApiKey, Customer
+from recall_site.models import ApiKey, Customer, Event
 
 
 @admin.register(ApiKey)
@@ -23,3 +23,11 @@ class CustomerAdmin(ReadOnlyAdmin):
     @admin.display
     def known_as(self, customer: Customer) -> str:
         return ", ".join(identifier.value for identifier in customer.identifiers.all() if identifier.value)
+
+
+@admin.register(Event)
+class EventAdmin(ReadOnlyAdmin):
+    list_display = ("created_at", "kind", "summary", "actor", "tenant")
+    fields = (*list_display, "details", "position")
+    list_filter = ("kind", "tenant")
+    list_select_related = ("tenant",)

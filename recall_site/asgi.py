@@ -1,5 +1,6 @@
 """The application that `recall serve` runs. Django is served as WSGI, which is several times faster for sync views."""
 
+import ctypes
 import multiprocessing
 import os
 import signal
@@ -13,10 +14,12 @@ from django.urls import get_resolver
 from recall_site.limits import MAX_BODY_BYTES
 
 THREADS_PER_WORKER = 8
+M_ARENA_MAX = -8
 
 
 def create_application() -> Any:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "recall_site.settings")
+    _share_memory_arenas()
     django: Any = get_wsgi_application()
     get_resolver().check()  # Imports every view now, not during the first refund.
     _stop_with_supervisor()
@@ -54,6 +57,12 @@ class WholeBodies:
         await self.application(
             {**scope, "headers": [*headers, (b"content-length", b"%d" % length)]}, receive_whole, send
         )
+
+
+def _share_memory_arenas() -> None:
+    """glibc gives each thread an arena that keeps its peak for ever, which multiplies a worker's size."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(M_ARENA_MAX, 2)
 
 
 def _stop_with_supervisor() -> None:

@@ -1,11 +1,14 @@
 """Finding and creating customers. Two identifiers become one customer only when the shop states them together."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
+from django.db.models import Q
+
 from recall_site.db.prepared import Param, Prepared
-from recall_site.identifiers import canonical, digest, international, kind_of
+from recall_site.errors import InvalidField
+from recall_site.identifiers import canonical, digest, international, is_placeholder, kind_of
 from recall_site.models import Customer, Identifier, Tenant
 
 Kind = Identifier.Kind
@@ -21,10 +24,12 @@ class CustomerDetails:
 
     @property
     def is_identified(self) -> bool:
-        return bool(self.id or self.email or self.phone or self.handle)
+        return not all(map(is_placeholder, (self.id, self.email, self.phone, self.handle)))
 
     @classmethod
     def named_by(cls, text: str) -> "CustomerDetails":
+        if text and is_placeholder(text):
+            raise InvalidField("customer", "is a placeholder, not a customer; leave it out")
         return cls(**{kind_of(text).value: text})
 
 
@@ -35,6 +40,15 @@ _FIRST_HOLDER = Prepared(
 
 def find_customer(tenant_id: UUID, text: str) -> Customer | None:
     return _FIRST_HOLDER.first(digest=digest(tenant_id, text))
+
+
+def erased_among(tenant_id: UUID, names: Collection[str]) -> set[str]:
+    if not names:
+        return set()
+    digests = {name: digest(tenant_id, name) for name in names}
+    holders = Identifier.objects.filter(digest__in=digests.values(), is_first_holder=True)
+    erased = set(holders.exclude(customer__erased_at=None).values_list("digest", flat=True))
+    return {name for name in names if digests[name] in erased}
 
 
 def ensure_customers(tenant_id: UUID, people: Sequence[CustomerDetails]) -> list[Customer | None]:
@@ -60,7 +74,7 @@ def _identifiers(tenant_id: UUID, person: CustomerDetails, region: str) -> list[
     return [
         Identifier(tenant_id=tenant_id, kind=kind, value=canonical(value), digest=digest(tenant_id, value))
         for kind, value in values
-        if value.strip()
+        if not is_placeholder(value)
     ]
 
 
@@ -73,10 +87,14 @@ class _Directory:
         self.held: dict[UUID, dict[str, Identifier]] = {}
         self.new_customers: list[Customer] = []
         self.new_identifiers: list[Identifier] = []
-        holders = Identifier.objects.filter(digest__in=digests, is_first_holder=True).values("customer")
+        self.by_shop_id: dict[str, Customer] = {}
+        holders = Identifier.objects.filter(Q(is_first_holder=True) | Q(kind=Kind.ID), digest__in=digests).values(
+            "customer"
+        )
         for customer in Customer.objects.filter(pk__in=holders).prefetch_related("identifiers"):
             self.held[customer.id] = {identifier.digest: identifier for identifier in customer.identifiers.all()}
             self.first_holder |= {key: customer for key, one in self.held[customer.id].items() if one.is_first_holder}
+            self.by_shop_id |= {key: customer for key, one in self.held[customer.id].items() if one.kind == Kind.ID}
 
     def place(self, stated: list[Identifier], name: str) -> Customer:
         customer = self._match(stated)
@@ -93,15 +111,23 @@ class _Directory:
 
     def _match(self, stated: list[Identifier]) -> Customer | None:
         """The holder of the strongest identifier, unless a stronger one shows that they are someone else."""
+        if stated[0].kind == Kind.ID and stated[0].digest in self.by_shop_id:
+            return self.by_shop_id[stated[0].digest]
         for index, identifier in enumerate(stated):
             if customer := self.first_holder.get(identifier.digest):
                 held = self.held[customer.id]
+                # One person's shop id can be another's handle. Alone, on either side, a string may be either.
+                kinds = {identifier.kind, held[identifier.digest].kind}
+                if kinds == {Kind.ID, Kind.HANDLE} and len(held) > 1 and len(stated) > 1:
+                    continue
                 differing = {one.kind for one in stated[:index] if one.digest not in held} - {identifier.kind}
                 if not any(one.kind in differing for one in held.values()):
                     return customer
         return None
 
     def _attach(self, identifier: Identifier, customer: Customer) -> None:
+        if identifier.kind == Kind.ID:
+            self.by_shop_id[identifier.digest] = customer
         if known := self.held[customer.id].get(identifier.digest):
             if known.kind == Kind.HANDLE and identifier.kind == Kind.ID:  # First met outside an order.
                 known.kind = Kind.ID

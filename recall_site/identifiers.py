@@ -13,6 +13,14 @@ EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
 PHONE = re.compile(r"(?:(?:whatsapp|tel|sms):\s*)?(\(?\+[\d\s().-]{6,}|[0(][\d\s().-]{7,})", re.ASCII | re.IGNORECASE)
 
 
+# What exports write where they have nothing. Taken as identifiers, these would make strangers one customer.
+PLACEHOLDER = re.compile(r"[\W0_]*|null|nil|none|nan|n/?a|\\n|guest|unknown|anonymous|undefined", re.IGNORECASE)
+
+
+def is_placeholder(text: str) -> bool:
+    return bool(PLACEHOLDER.fullmatch(text.strip()))
+
+
 def canonical(text: str) -> str:
     """Stored digests depend on this, so it must never depend on a setting."""
     text = text.strip()

@@ -10,10 +10,12 @@ from django.utils import timezone
 from recall_site.db.prepared import Param, Prepared
 from recall_site.db.transactions import serializable
 from recall_site.errors import NotFound, RecallError
+from recall_site.limits import MAX_AUTHORITY
 from recall_site.models import ApiKey, Role, Tenant
 
 MAX_LABEL_LENGTH = 64
 PREFIX_LENGTH = 11
+AGENT_AUTHORITY = 50
 
 
 @dataclass(frozen=True)
@@ -25,21 +27,34 @@ class Caller:
     role: Role
     channel: str = ""
     may_verify: bool = False
+    max_authority: int = AGENT_AUTHORITY
 
     @classmethod
     def operator(cls, tenant: Tenant, name: str) -> "Caller":
         """Staff and commands act with the shop's own authority."""
-        return cls(tenant_id=tenant.id, name=name, role=Role.SHOP)
+        return cls(tenant_id=tenant.id, name=name, role=Role.SHOP, max_authority=MAX_AUTHORITY)
 
 
 @serializable
-def create_key(*, tenant: Tenant, name: str, role: Role, channel: str = "", may_verify: bool = False) -> str:
+def create_key(
+    *,
+    tenant: Tenant,
+    name: str,
+    role: Role,
+    channel: str = "",
+    may_verify: bool = False,
+    max_authority: int | None = None,
+) -> str:
     """Return the new key. Only its digest is stored, so it cannot be shown again."""
     if not name.strip():
         raise RecallError("A key needs a name.")
     for label in (name, channel):
         if len(label) > MAX_LABEL_LENGTH or not label.isprintable():
             raise RecallError(f"A key's name and channel are at most {MAX_LABEL_LENGTH} printable characters.")
+    if max_authority is None:
+        max_authority = MAX_AUTHORITY if role == Role.SHOP else AGENT_AUTHORITY
+    if not 0 <= max_authority <= MAX_AUTHORITY:
+        raise RecallError(f"A key's authority is from 0 to {MAX_AUTHORITY}.")
     key = f"rk_{secrets.token_urlsafe(32)}"
     ApiKey.objects.create(
         tenant=tenant,
@@ -47,6 +62,7 @@ def create_key(*, tenant: Tenant, name: str, role: Role, channel: str = "", may_
         role=role,
         channel=channel.strip(),
         may_verify=may_verify,
+        max_authority=max_authority,
         prefix=key[:PREFIX_LENGTH],
         digest=_digest(key),
     )
@@ -69,7 +85,7 @@ _ACTIVE_KEY = Prepared(lambda: ApiKey.objects.filter(digest=Param("digest"), rev
 def find_caller(key: str) -> Caller | None:
     if (found := _ACTIVE_KEY.first(digest=_digest(key))) is None:
         return None
-    return Caller(found.tenant_id, found.name, Role(found.role), found.channel, found.may_verify)
+    return Caller(found.tenant_id, found.name, Role(found.role), found.channel, found.may_verify, found.max_authority)
 
 
 def _digest(key: str) -> str:

@@ -1,8 +1,9 @@
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from recall_site.db.bases import Record
+from recall_site.db.bases import History, Record
 from recall_site.limits import MAX_NAME_LENGTH, MAX_REF_LENGTH
 
 
@@ -40,6 +41,7 @@ class ApiKey(TenantRecord):
     role = models.CharField(max_length=16, choices=Role)
     channel = models.CharField(max_length=64, blank=True)
     may_verify = models.BooleanField(default=False)
+    max_authority = models.PositiveSmallIntegerField(help_text="No source counts for more when this key names it.")
     prefix = models.CharField(max_length=16, help_text="The start of the key, to recognise it by.")
     digest = models.CharField(max_length=64)
     created_at = models.DateTimeField(default=timezone.now)
@@ -96,6 +98,34 @@ class Identifier(TenantRecord):
                 fields=["digest"], condition=Q(is_first_holder=True), name="identifier_has_one_first_holder"
             ),
         ]
+        indexes = [models.Index(fields=["digest"], name="identifier_by_digest")]
 
     def __str__(self) -> str:
         return self.value
+
+
+class Event(TenantRecord, History):
+    """One entry of the governance log. It holds ids and settings, never a customer's text."""
+
+    class Kind(models.TextChoices):
+        CONFLICT = "conflict"
+        RESOLUTION = "resolution"
+        POLICY_CHANGE = "policy_change"
+        SETTINGS_CHANGE = "settings_change"
+        SOURCE_CHANGE = "source_change"
+        MODEL_CHANGE = "model_change"
+        ERASURE = "erasure"
+
+    created_at = models.DateTimeField(default=timezone.now)
+    kind = models.CharField(max_length=32, choices=Kind)
+    actor = models.CharField(max_length=200)
+    summary = models.TextField()
+    details = models.JSONField(default=dict, blank=True, encoder=DjangoJSONEncoder)
+    position = models.BigIntegerField(null=True, blank=True, help_text="The place in the memory's log that it took.")
+
+    class Meta:
+        verbose_name_plural = "governance log"
+        indexes = [models.Index(fields=["tenant", "id"], name="event_by_tenant")]
+
+    def __str__(self) -> str:
+        return self.summary

@@ -13,6 +13,8 @@ PACKAGE = Path(__file__).resolve().parent
 
 RECALL_HOME = find_home()
 RECALL_EMBEDDING_MODEL = env.str("RECALL_EMBEDDING_MODEL", "") or "Xenova/all-MiniLM-L6-v2"
+RECALL_CLASSIFIER = env.str("RECALL_CLASSIFIER", "") or "memory.classifiers.RuleClassifier"
+RECALL_VAULT = Path(folder).expanduser().absolute() if (folder := env.str("RECALL_VAULT", "")) else None
 RECALL_FAIRNESS_LOCK = env.bool("RECALL_FAIRNESS_LOCK", True)
 
 _stored_secret_key = prepare_home(RECALL_HOME)

@@ -1,17 +1,14 @@
 import re
 
 import phonenumbers
-from django.dispatch import Signal
 
 from recall_site.db.transactions import serializable
 from recall_site.errors import NotFound, RecallError
 from recall_site.models import Tenant
+from recall_site.signals import tenant_created
 
 DEFAULT_TENANT = "default"
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
-
-# Sent inside the transaction, with `tenant`, so that each app can add the rows it keeps per tenant.
-tenant_created = Signal()
 
 
 @serializable

@@ -1,8 +1,15 @@
 from django.contrib import admin
-from django.urls import include, path
+from django.urls import include, path, register_converter
+from django.urls.converters import PathConverter
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
+
+class RefConverter(PathConverter):
+    regex = ".*[^/]"  # A ref may hold slashes, but a trailing one must not quietly name another order.
+
+
+register_converter(RefConverter, "ref")
 admin.site.site_header = admin.site.site_title = "Recall"
 admin.site.site_url = None
 

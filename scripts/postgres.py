@@ -46,6 +46,7 @@ def throwaway_postgres(*, durable: bool = True) -> Iterator[str]:
             "--pwfile=password",
         )
         options = f"-h 127.0.0.1 -p {port} -k '' -c fsync={'on' if durable else 'off'} -c max_connections=200"
+        options += " -c max_pred_locks_per_page=31"  # As docs/operating.md advises.
         run("pg_ctl", "start", "--wait", "--log", "server.log", "-o", options)
         try:
             yield f"postgres://recall:{password}@127.0.0.1:{port}/postgres"

@@ -10,6 +10,7 @@ from django.test.utils import setup_databases, teardown_databases
 
 from tests.harness.processes import Server
 from tests.harness.shop import Shop
+from tests.harness.vault import Vault
 
 
 def pytest_collection_modifyitems(config, items):
@@ -85,3 +86,9 @@ def page(browser, server):
     yield page
     context.close()
     assert faults == []
+
+
+@pytest.fixture
+def vault(shop, settings, tmp_path):
+    settings.RECALL_VAULT = tmp_path / "vault"
+    return Vault(settings.RECALL_VAULT, shop)

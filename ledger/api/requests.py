@@ -122,6 +122,13 @@ class ClaimedLineRequest(fields.Body):
     quantity = fields.quantity()
     amount = fields.Amount(positive=True, required=False, help_text="Goodwill: part of these units' price.")
 
+    def to_internal_value(self, data: Any) -> Any:
+        # Ignored like other unknown fields, a misspelt goodwill amount would refund the whole price.
+        for name in data if isinstance(data, dict) else ():
+            if "amount" in name.lower() and name != "amount":
+                raise serializers.ValidationError({"amount": f"is spelt {name[:50]!a}"})
+        return super().to_internal_value(data)
+
 
 class DecisionRequest(fields.Body):
     action = serializers.ChoiceField(["refund"])

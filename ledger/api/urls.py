@@ -4,7 +4,7 @@ from ledger.api import views
 
 urlpatterns = [
     path("orders", views.OrdersView.as_view()),
-    path("orders/<path:ref>", views.OrderView.as_view()),
+    path("orders/<ref:ref>", views.OrderView.as_view()),
     path("decisions", views.DecisionsView.as_view()),
     path("decisions/<uuid:id>", views.DecisionView.as_view()),
     path("decisions/<uuid:id>/replay", views.ReplayView.as_view()),

@@ -16,12 +16,12 @@ from ledger.models import Order, OrderLine
 from ledger.models.orders import order_key
 from ledger.orders import Change, put_orders, require_same_currency
 from recall_site.errors import InvalidFile, Refused
-from recall_site.importing.progress import Progress, unwatched
 from recall_site.importing.rows import Reading
 from recall_site.importing.staging import Staged, Staging
 from recall_site.importing.statistics import StatisticsKeeper
 from recall_site.limits import IMPORT_CHUNK_ROWS, MAX_ORDER_LINES
 from recall_site.models import Customer, Identifier
+from recall_site.progress import Progress, unwatched
 from recall_site.tables import Row, Table, open_table
 
 HEAD = ""  # The part of a staged order that is not one of its lines.
@@ -44,6 +44,7 @@ def import_orders(
     lines_path: Path | None = None,
     reading: Reading,
     dry_run: bool = False,
+    overwrite: bool = False,
     progress: Progress = unwatched,
 ) -> Summary:
     """A bad file changes nothing. An interrupted import finishes when it is run again."""
@@ -55,7 +56,7 @@ def import_orders(
             _stage_lines_file(staging, _open_lines(lines_path, reading), reading, progress)
         summary = _check_against_ledger(tenant_id, staging, table)
         if not dry_run:
-            _store(tenant_id, staging, summary, progress)
+            _store(tenant_id, staging, summary, progress, overwrite=overwrite)
         return summary
 
 
@@ -146,11 +147,11 @@ def _check_against_ledger(tenant_id: UUID, staging: Staging, table: Table) -> Su
     return summary
 
 
-def _store(tenant_id: UUID, staging: Staging, summary: Summary, progress: Progress) -> None:
+def _store(tenant_id: UUID, staging: Staging, summary: Summary, progress: Progress, *, overwrite: bool) -> None:
     advance = progress("Storing orders", summary.orders)
     statistics = StatisticsKeeper(Order, OrderLine, Customer, Identifier)
     for chunk in _chunks(staging):
-        drafts = [replace(draft, import_digest=_digest(draft)) for _, draft in chunk]
+        drafts = [draft if overwrite else replace(draft, import_digest=_digest(draft)) for _, draft in chunk]
         for order, change in put_orders(tenant_id=tenant_id, drafts=drafts):
             summary.changes[change] += 1
             summary.frozen += order.frozen
@@ -159,4 +160,4 @@ def _store(tenant_id: UUID, staging: Staging, summary: Summary, progress: Progre
 
 
 def _digest(draft: OrderDraft) -> str:
-    return hashlib.sha256(msgspec.json.encode(draft)).hexdigest()
+    return hashlib.sha256(msgspec.json.encode(draft)).hexdigest()[:16]

@@ -6,8 +6,10 @@ from typing import Any
 
 from ledger.api.requests import LineRequest, OrderRequest, line_draft, order_draft
 from ledger.drafts import LineDraft, OrderDraft
-from recall_site.api.fields import blaming
-from recall_site.importing.rows import Reading, amount_in, blaming_cells, currency_of
+from ledger.importing.payment_status import settle_payment
+from recall_site.api.fields import blaming, validated
+from recall_site.identifiers import kind_of
+from recall_site.importing.rows import Reading, amount_in, blaming_cells, currency_of, text_in
 from recall_site.money import parse_amount, to_minor
 from recall_site.tables import Column, Kind, Row
 
@@ -22,7 +24,8 @@ ORDER_COLUMNS = (
     Column("total", Kind.AMOUNT, required=True),
     Column("paid", Kind.AMOUNT),
     Column("shipping", Kind.AMOUNT),
-    Column("already_refunded", Kind.AMOUNT),
+    Column("already_refunded", Kind.AMOUNT, aliases=("refunded_amount",)),
+    Column("updated_at", Kind.TIME),
     Column("placed_at", Kind.TIME),
     Column("status"),
     Column("payment_status", aliases=("financial_status",)),
@@ -49,45 +52,52 @@ ORDER_CELLS = {
     **{f"customer.{name}": f"customer_{name}" for name in CUSTOMER_FIELDS},
 }
 LINE_CELLS = {"ref": "line_no", "sku": "item_id", "total": "line_total"}
-# Only a *payment* status says this. A delivery status of "pending" is a paid order.
-UNPAID = frozenset({"unpaid", "not paid", "voided", "void", "pending", "authorized", "authorised", "expired", "failed"})
 
 _ORDER, _LINE = OrderRequest(), LineRequest()
 
 
 def read_order(row: Row, reading: Reading) -> OrderDraft:
     currency = currency_of(row, reading, amount="total")
-    nested = {
-        name: value
-        for name in ("lines", "external_refunds", "payment")
-        if isinstance(value := row.nested(name), list | dict)
-    }
     data: dict[str, Any] = {
         "customer": _customer(row),
         "currency": currency,
         **{name: amount_in(row, name, currency, reading) for name in ("total", "paid", "shipping")},
         "placed_at": row.time("placed_at"),
+        "updated_at": row.time("updated_at"),
         "status": row.text("status") or None,
         "disputed": row.boolean("disputed"),
-        **nested,
+        **{name: _nested(row, name) for name in ("lines", "external_refunds", "payment")},
     }
-    if data["paid"] is None and row.text("payment_status").lower().replace("_", " ") in UNPAID:
-        data["paid"] = 0
+    if data["paid"] is None and row.text("paid"):
+        raise row.error("paid", "is not an amount; write 0 for nothing, or leave it empty for the total")
+    refunded = amount_in(row, "already_refunded", currency, reading)
+    data["paid"], refunded = settle_payment(row, total=data["total"], paid=data["paid"], refunded=refunded)
     if provider := row.text("payment_provider"):
         data["payment"] = {"provider": provider, "id": row.text("payment_id")}
     if isinstance(lines := data.get("lines"), list):
         data["lines"] = _with_api_names(lines)
     with blaming_cells(row, ORDER_CELLS):
-        draft = order_draft(row.text("order_id"), _ORDER.run_validation(data))
+        draft = order_draft(row.text("order_id"), validated(_ORDER, data))
         with blaming("already_refunded"):
-            refunded = to_minor(parse_amount(amount_in(row, "already_refunded", currency, reading) or 0), currency)
-    return replace(draft, reported_refunded_minor=refunded)
+            refunded_minor = to_minor(parse_amount(refunded), currency)
+    return replace(draft, reported_refunded_minor=refunded_minor)
+
+
+def _nested(row: Row, name: str) -> object:
+    """Plain text under such a header is some other column. JSON in a cell is meant, and must not be dropped."""
+    value = row.nested(name)
+    if isinstance(value, str) and value.startswith(("[", "{")):
+        raise row.error(name, "nested values can be read only from JSON Lines")
+    return value if isinstance(value, list | dict) else None
 
 
 def _customer(row: Row) -> dict[str, Any]:
-    nested = row.nested("customer")
-    flat = {name: text for name in CUSTOMER_FIELDS if (text := row.text(f"customer_{name}"))}
-    return (nested if isinstance(nested, dict) else {}) | flat
+    flat = {name: text for name in CUSTOMER_FIELDS if (text := text_in(row, f"customer_{name}"))}
+    if isinstance(nested := row.nested("customer"), dict):
+        return nested | flat
+    if isinstance(nested, str) and not flat.keys() - {"name"}:
+        flat[kind_of(nested).value] = nested
+    return flat
 
 
 def _with_api_names(lines: Sequence[Any]) -> list[Any]:
@@ -103,11 +113,11 @@ def read_line(row: Row, reading: Reading, *, currency: str, number: int) -> Line
         raise row.error("currency", f"the order is in {currency}")
     data = {
         "ref": row.text("line_no") or str(number),
-        "name": row.text("name") or row.text("item_id"),
-        "sku": row.text("item_id"),
+        "name": row.text("name") or text_in(row, "item_id"),
+        "sku": text_in(row, "item_id"),
         "quantity": row.integer("quantity"),
         "unit_price": amount_in(row, "unit_price", currency, reading),
         "total": amount_in(row, "line_total", currency, reading),
     }
     with blaming_cells(row, LINE_CELLS):
-        return line_draft(_LINE.run_validation(data), currency)
+        return line_draft(validated(_LINE, data), currency)

@@ -42,7 +42,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("synced_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("import_digest", models.CharField(blank=True, max_length=64)),
+                (
+                    "import_digests",
+                    models.JSONField(blank=True, default=list, help_text="Of the rows that it was imported from."),
+                ),
                 ("refunded_minor", models.BigIntegerField(default=0)),
                 ("external_refunded_minor", models.BigIntegerField(default=0)),
                 (

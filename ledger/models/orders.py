@@ -29,7 +29,7 @@ class Order(TenantRecord):
     payment_id = models.CharField(max_length=MAX_REF_LENGTH, blank=True)
     updated_at = models.DateTimeField(null=True, blank=True, help_text="When the shop's own system last changed it.")
     synced_at = models.DateTimeField(default=timezone.now)
-    import_digest = models.CharField(max_length=64, blank=True)
+    import_digests = models.JSONField(default=list, blank=True, help_text="Of the rows that it was imported from.")
 
     # Running totals, so that a decision need not read other rows. `recall verify` recomputes them.
     refunded_minor = models.BigIntegerField(default=0)

@@ -22,9 +22,10 @@ from ledger.rules.facts import (
     Verdict,
 )
 from memory.gate import GATES, Admission
-from recall_site.money import to_minor
+from recall_site.money import decimals, to_minor
 
 TRACE_LIFETIME = timedelta(hours=1)
+MAX_STORED_MINOR = 2**63 - 1
 DAILY_LIMITS = ("customer_daily", "agent_daily", "shop_daily")
 
 Match = tuple[Reason, Iterable[EarlierClaim]]
@@ -42,11 +43,13 @@ def authorise(facts: Facts) -> Verdict:
     claim, order = facts.claim, facts.order
     if order is None:
         return _unpriced(facts, Reason.ORDER_NOT_FOUND)
-    if claim.currency not in ("", order.currency):
+    if claim.currency not in ("", order.currency) or not _is_expressible(claim, order.currency):
         return _unpriced(facts, Reason.CURRENCY_MISMATCH)
     priced = _price(claim, order)
     if priced is None:
         return _unpriced(facts, Reason.DISPUTED if order.disputed else Reason.NOTHING_TO_REFUND)
+    if priced.amount_minor > MAX_STORED_MINOR:
+        return _unpriced(facts, Reason.DISPUTED if order.disputed else Reason.EXCEEDS_REMAINING)
 
     def verdict(
         outcome: Outcome, reason: Reason, related: Iterable[EarlierClaim] = (), precedent_id: UUID | None = None
@@ -73,6 +76,11 @@ def authorise(facts: Facts) -> Verdict:
         if order_total <= (limits.with_precedent or 0) and (found := _precedent(facts, order, priced.amount_minor)):
             return verdict(Outcome.APPROVED, Reason.PRECEDENT, precedent_id=found)
     return verdict(Outcome.NEEDS_REVIEW, Reason.OVER_LIMIT)
+
+
+def _is_expressible(claim: Claim, currency: str) -> bool:
+    """A replay can meet goodwill of 10.50 with an order that has since turned out to be in yen."""
+    return all(line.amount == round(line.amount, decimals(currency)) for line in claim.lines if line.amount)
 
 
 def _unpriced(facts: Facts, reason: Reason) -> Verdict:

@@ -1,19 +1,46 @@
 """What the memory API accepts."""
 
+from decimal import Decimal
 from typing import Any
 
 from rest_framework import serializers
 
-from memory.cases import Action, CaseDraft
-from memory.models import CaseOutcome, Kind
+from memory.drafts import Action, CaseDraft, Evidence, EvidenceType, FindingDraft
+from memory.findings.reading import ALL
+from memory.models import CaseOutcome, Kind, Status
 from recall_site import limits
 from recall_site.api import fields
+from recall_site.api.views import PageQuery
 from recall_site.keys import MAX_LABEL_LENGTH
+from recall_site.models import Event
 from recall_site.money import to_minor
 
+MAX_EVIDENCE_LENGTH = 5_000
 
-def tags() -> serializers.ListField:
-    return serializers.ListField(child=fields.ref(), max_length=limits.MAX_TAGS, default=list)
+
+class EvidenceRequest(fields.Body):
+    type = serializers.ChoiceField(list(EvidenceType))
+    value = serializers.CharField(max_length=MAX_EVIDENCE_LENGTH, help_text="The address, words, file name, ref or id.")
+
+    def validate(self, attrs: dict[str, Any]) -> Evidence:
+        if attrs["type"] == EvidenceType.LINK and not attrs["value"].lower().startswith(("http://", "https://")):
+            raise serializers.ValidationError({"value": "must be an http or https address"})
+        return Evidence(**attrs)
+
+
+class MemoryRequest(fields.Body):
+    title = fields.optional_text(limits.MAX_NAME_LENGTH)
+    customer = fields.optional_text()
+    source = fields.optional_text(limits.MAX_NAME_LENGTH, help_text="Provenance. The gate rejects a memory without it.")  # type: ignore[assignment]
+    tags = serializers.ListField(child=fields.ref(), max_length=limits.MAX_TAGS, default=list)
+    evidence = serializers.ListField(child=EvidenceRequest(), max_length=limits.MAX_EVIDENCE, default=list)
+    links = serializers.ListField(
+        child=fields.ref(), max_length=limits.MAX_LINKS, default=list, help_text="Refs of cases and ids of findings."
+    )
+
+
+def _frozen(data: dict[str, Any]) -> dict[str, Any]:
+    return data | {name: tuple(dict.fromkeys(data[name])) for name in ("tags", "evidence", "links")}
 
 
 class ActionRequest(fields.Body):
@@ -22,16 +49,13 @@ class ActionRequest(fields.Body):
     currency = fields.Currency()
 
 
-class CaseRequest(fields.Body):
+class CaseRequest(MemoryRequest):
     problem = serializers.CharField(max_length=limits.MAX_TEXT_LENGTH)
     resolution = fields.optional_text(limits.MAX_TEXT_LENGTH, help_text="Without one, the case is still open.")
     channel = fields.optional_text(MAX_LABEL_LENGTH, help_text="Defaults to the key's channel.")
-    customer = fields.optional_text()
     outcome = serializers.ChoiceField(CaseOutcome.choices, allow_blank=True, default="")
     verified = fields.Flag(default=False, help_text="Counts only from a shop key.")
-    source = fields.optional_text(limits.MAX_NAME_LENGTH, help_text="Provenance. The gate rejects a case without it.")  # type: ignore[assignment]
     occurred_at = fields.Time(required=False)
-    tags = tags()
     action = ActionRequest(required=False)
     expected_version = serializers.IntegerField(
         min_value=0, max_value=2**31 - 1, required=False, help_text="The version last read; 0 for a new case."
@@ -43,13 +67,94 @@ def case_draft(ref: str, data: dict[str, Any]) -> CaseDraft:
     if stated := data.get("action"):
         with fields.blaming("action.amount"):
             action = Action(to_minor(stated["amount"], stated["currency"]), stated["currency"])
-    return CaseDraft(**{**data, "ref": ref.strip(), "tags": tuple(dict.fromkeys(data["tags"])), "action": action})
+    return CaseDraft(**{**_frozen(data), "ref": ref.strip(), "action": action})
+
+
+class Value(serializers.CharField):
+    """Stored as text, so that 30 and "30" are one value."""
+
+    def to_internal_value(self, data: Any) -> str:
+        if isinstance(data, bool):
+            return str(data).lower()
+        return super().to_internal_value(str(data) if isinstance(data, Decimal) else data)
+
+
+class Confidence(serializers.FloatField):
+    def to_internal_value(self, data: Any) -> float:
+        if isinstance(data, bool) or not 0 <= (confidence := super().to_internal_value(data)) <= 1:
+            raise serializers.ValidationError("must be a number from 0 to 1")
+        return confidence
+
+
+class FindingRequest(MemoryRequest):
+    text = serializers.CharField(max_length=limits.MAX_TEXT_LENGTH)
+    subject = fields.optional_text(help_text="Findings about different subjects never retire each other.")
+    attribute = fields.optional_text(help_text="With a subject or customer, it has one value at a time.")
+    value = Value(max_length=limits.MAX_TEXT_LENGTH, allow_blank=True, default="", help_text="Defaults to the text.")
+    valid_from = fields.Time(required=False, help_text="When it became, or will become, true.")
+    confidence = Confidence(min_value=0, max_value=1, required=False)
+    run = fields.optional_text()
+
+
+def finding_draft(data: dict[str, Any]) -> FindingDraft:
+    return FindingDraft(**_frozen(data))
+
+
+class BatchRequest(fields.Body):
+    writes = serializers.ListField(
+        child=serializers.DictField(),
+        min_length=1,
+        max_length=limits.MAX_BATCH_WRITES,
+        help_text='Each is a finding with `"kind": "finding"`, or a case with `"kind": "case"` and its `ref`.',
+    )
+
+
+class BatchedWrite(fields.Body):
+    kind = serializers.ChoiceField(Kind.choices)
+
+
+class BatchedCase(CaseRequest):
+    ref = fields.ref()
+
+
+def batched_draft(write: dict[str, Any]) -> CaseDraft | FindingDraft:
+    if fields.validated(BatchedWrite(), write)["kind"] == Kind.FINDING:
+        return finding_draft(fields.validated(FindingRequest(), write))
+    data = fields.validated(BatchedCase(), write)
+    return case_draft(data["ref"], data)
 
 
 class RecallRequest(fields.Body):
     query = serializers.CharField(max_length=limits.MAX_TEXT_LENGTH)
     k = serializers.IntegerField(min_value=1, max_value=limits.MAX_RECALL_RESULTS, default=5)
-    customer = fields.optional_text(help_text="Needed if the trace is to support this customer's refund.")
+    customer = fields.optional_text(help_text="Adds this customer's findings, and lets the trace support their refund.")
     kinds = serializers.ListField(
         child=serializers.ChoiceField(Kind.choices), min_length=1, max_length=10, default=Kind.values
     )
+    run = fields.optional_text(help_text="Only the findings that this run wrote.")
+
+
+class FindingsQuery(PageQuery):
+    subject = fields.optional_text()
+    attribute = fields.optional_text()
+    customer = fields.optional_text(help_text="An agent's key sees a customer's findings only with this.")
+    run = fields.optional_text()
+    status = serializers.ChoiceField(
+        [*(one for one in Status.values if one != Status.ERASED), ALL], default=Status.LIVE
+    )
+    valid_at = fields.Time(required=False, help_text="As it was true then. Defaults to now.")
+    known_at = fields.Time(required=False, help_text="As the memory stood then. Defaults to now.")
+
+
+class HistoryQuery(fields.Body):
+    limit = serializers.IntegerField(min_value=1, default=limits.MAX_PAGE_SIZE)
+    after = serializers.IntegerField(min_value=0, max_value=2**63 - 1, default=0, help_text="Set by the `next` link.")
+    every_version = fields.Flag(default=False, help_text="Also the versions that left the text as it was.")
+
+
+class ConflictsQuery(PageQuery):
+    status = serializers.ChoiceField(["open", ALL], default="open")
+
+
+class EventsQuery(PageQuery):
+    kind = serializers.ChoiceField(Event.Kind.choices, required=False)

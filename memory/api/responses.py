@@ -1,15 +1,22 @@
 """What the memory API answers. Each serializer is the schema of the function below it."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
+from uuid import UUID
 
+from django.utils import timezone
 from rest_framework import serializers
 
-from memory.cases import Written
+from memory import models
+from memory.drafts import EvidenceType
 from memory.gate import Admission
-from memory.models import CaseOutcome, Kind, Operation, Trace, Version
-from memory.recall import EMPTY
-from memory.traces import Recalled, Tier
+from memory.log import Written
+from memory.models import CaseOutcome, Kind, Operation, Status, Trace, Version
+from memory.recall import EMPTY, Recollection
+from memory.search.tiers import Tier
+from memory.traces import Recalled
+from memory.vault.projection import lag
 from recall_site.money import to_text
 
 
@@ -26,9 +33,25 @@ def action(version: Version) -> dict[str, str] | None:
     return {"type": "refund", "amount": amount, "currency": version.action_currency}
 
 
+class Reading(serializers.Serializer):
+    position = serializers.IntegerField(help_text="Where the tenant's log stood.")
+    vault_lag = serializers.IntegerField(allow_null=True, help_text="Positions that the vault is behind; null if off.")
+
+
+def reading(tenant_id: UUID, position: int) -> dict[str, Any]:
+    return {"position": position, "vault_lag": lag(tenant_id, position)}
+
+
+class Evidence(serializers.Serializer):
+    type = serializers.ChoiceField(list(EvidenceType))
+    value = serializers.CharField()
+
+
 class MemoryFields(serializers.Serializer):
+    id = serializers.UUIDField()
     ref = serializers.CharField()
     version = serializers.IntegerField()
+    title = serializers.CharField(allow_null=True)
     resolution = serializers.CharField(allow_null=True)
     channel = serializers.CharField(allow_null=True)
     outcome = serializers.ChoiceField(CaseOutcome.choices, allow_null=True)
@@ -37,12 +60,16 @@ class MemoryFields(serializers.Serializer):
     occurred_at = serializers.DateTimeField()
     tags = serializers.ListField(child=serializers.CharField())
     action = Action(allow_null=True)
+    evidence = Evidence(many=True)
+    links = serializers.ListField(child=serializers.UUIDField(), help_text="The `id` of each.")
     redacted = serializers.BooleanField()
 
 
 def _memory_fields(version: Version) -> dict[str, Any]:
     return {
+        "id": version.memory_id,
         "ref": version.ref,
+        "title": version.title or None,
         "version": version.number,
         "resolution": version.resolution or None,
         "channel": version.channel or None,
@@ -52,37 +79,146 @@ def _memory_fields(version: Version) -> dict[str, Any]:
         "occurred_at": version.occurred_at,
         "tags": version.tags,
         "action": action(version),
+        "evidence": version.evidence,
+        "links": version.links,
         "redacted": version.redacted,
     }
 
 
-class Case(MemoryFields):
-    problem = serializers.CharField()
+class Stored(MemoryFields):
     customer = serializers.CharField(allow_null=True)
+    status = serializers.ChoiceField(Status.choices)
     position = serializers.IntegerField()
     recorded_at = serializers.DateTimeField()
     author = serializers.CharField()
 
 
-def case(version: Version) -> dict[str, Any]:
+def _stored(version: Version, moment: datetime) -> dict[str, Any]:
     return _memory_fields(version) | {
-        "problem": version.text,
         "customer": (version.customer and version.customer.identifier) or None,
+        "status": version.status_at(moment),
         "position": version.position,
         "recorded_at": version.recorded_at,
         "author": version.author,
     }
 
 
-class CaseWritten(Case):
+class Case(Stored):
+    problem = serializers.CharField()
+
+
+def case(version: Version) -> dict[str, Any]:
+    return _stored(version, version.recorded_at) | {"problem": version.text}
+
+
+class CaseRead(Reading, Case):
+    pass
+
+
+class Assertion(serializers.Serializer):
+    subject = serializers.CharField(allow_null=True)
+    attribute = serializers.CharField(allow_null=True)
+    value = serializers.CharField(allow_null=True)
+    valid_from = serializers.DateTimeField(allow_null=True, help_text="As stated, or else when it was recorded.")
+    valid_to = serializers.DateTimeField(allow_null=True)
+    confidence = serializers.FloatField(allow_null=True)
+    run = serializers.CharField(allow_null=True)
+
+
+def _assertion(version: Version) -> dict[str, Any]:
+    texts = {name: getattr(version, name) or None for name in ("subject", "attribute", "value", "run")}
+    return texts | {name: getattr(version, name) for name in ("valid_from", "valid_to", "confidence")}
+
+
+class Finding(Stored, Assertion):
+    text = serializers.CharField()
+    superseded_by = serializers.UUIDField(allow_null=True)
+
+
+def finding(version: Version, moment: datetime) -> dict[str, Any]:
+    return (
+        _stored(version, moment) | _assertion(version) | {"text": version.text, "superseded_by": version.superseded_by}
+    )
+
+
+class Restatement(serializers.Serializer):
+    finding = serializers.UUIDField()
+    text = serializers.CharField()
+    source = serializers.CharField(allow_null=True)  # type: ignore[assignment]
+    evidence = Evidence(many=True)
+    valid_from = serializers.DateTimeField(allow_null=True)
+    author = serializers.CharField()
+    recorded_at = serializers.DateTimeField()
+
+
+def restatement(row: models.Restatement) -> dict[str, Any]:
+    same = {name: getattr(row, name) for name in ("text", "evidence", "valid_from", "author", "recorded_at")}
+    return same | {"finding": row.memory_id, "source": row.source or None}
+
+
+class Write(Reading):
     operation = serializers.ChoiceField(Operation.choices)
+    conflict = serializers.UUIDField(allow_null=True, help_text="Its place in the staff's queue, if DEFERRED.")
 
 
-def case_written(written: Written) -> dict[str, Any]:
-    return case(written.version) | {"operation": written.operation, "position": written.position}
+def _write(written: Written) -> dict[str, Any]:
+    return reading(written.version.tenant_id, written.position) | {
+        "operation": written.operation,
+        "conflict": written.conflict_id,
+    }
 
 
-class RecallResult(MemoryFields):
+class CaseWritten(Write, Case):
+    pass
+
+
+class FindingWritten(Write):
+    finding = Finding()
+
+
+def written(result: Written) -> dict[str, Any]:
+    version = result.version
+    if version.kind == Kind.CASE:
+        return case(version) | _write(result)
+    return _write(result) | {"finding": finding(version, max(timezone.now(), version.recorded_at))}
+
+
+class Batch(Reading):
+    results = serializers.ListField(child=serializers.DictField(), help_text="What each write alone would answer.")
+
+
+class Conflict(serializers.Serializer):
+    id = serializers.UUIDField()
+    kind = serializers.ChoiceField(Kind.choices)
+    cause = serializers.CharField()
+    incoming = serializers.UUIDField(help_text="The `id` of the parked case or finding.")
+    rivals = serializers.ListField(child=serializers.UUIDField())
+    opened_at = serializers.DateTimeField()
+    closed_at = serializers.DateTimeField(allow_null=True)
+    resolution = serializers.CharField(allow_null=True)
+
+
+def conflict(row: models.Conflict) -> dict[str, Any]:
+    return {name: getattr(row, name) for name in ("id", "cause", "opened_at", "closed_at")} | {
+        "kind": row.incoming.kind,
+        "incoming": row.incoming.memory_id,
+        "rivals": row.rival_ids,
+        "resolution": row.resolution or None,
+    }
+
+
+class Event(serializers.Serializer):
+    """An entry of the governance log."""
+
+    id = serializers.UUIDField()
+    created_at = serializers.DateTimeField()
+    kind = serializers.CharField()
+    actor = serializers.CharField()
+    summary = serializers.CharField()
+    details = serializers.DictField()
+
+
+class RecallResult(MemoryFields, Assertion):
     kind = serializers.ChoiceField(Kind.choices)
     text = serializers.CharField()
     similarity = serializers.FloatField(help_text="The cosine between the query and the text.")
@@ -97,6 +233,7 @@ def results(recalled: Sequence[Recalled]) -> list[dict[str, Any]]:
             "kind": version.kind,
             "text": version.text,
             **_memory_fields(version),
+            **_assertion(version),
             "similarity": result.similarity,
             "tier": result.tier,
             "admission": result.admission,
@@ -111,26 +248,39 @@ class Recommendation(serializers.Serializer):
     action = Action()
 
 
-class Recall(serializers.Serializer):
+class Traced(serializers.Serializer):
     trace = serializers.UUIDField(help_text="Name it in a claim to offer these cases as precedent.")
     status = serializers.ChoiceField([*Admission, EMPTY])
     position = serializers.IntegerField()
+    tier = serializers.ChoiceField(list(Tier), allow_null=True, help_text="The tier that answered first.")
+    cached = serializers.BooleanField()
     recommendation = Recommendation(allow_null=True)
     results = RecallResult(many=True)
 
 
-def recall(trace: Trace, recalled: Sequence[Recalled]) -> dict[str, Any]:
+def _traced(trace: Trace, recalled: Sequence[Recalled]) -> dict[str, Any]:
     recommended = next((version for version, _ in recalled if version.id == trace.recommended_id), None)
     return {
         "trace": trace.id,
         "status": trace.status,
         "position": trace.position,
+        "tier": recalled[0].result.tier if recalled else None,
+        "cached": trace.cached,
         "recommendation": recommended and {"case": recommended.ref, "action": action(recommended)},
         "results": results(recalled),
     }
 
 
-class StoredTrace(Recall):
+class Recall(Traced, Reading):
+    notice = serializers.CharField(allow_null=True, help_text="Something that the operator should know.")
+
+
+def recall(found: Recollection) -> dict[str, Any]:
+    trace = found.trace
+    return _traced(trace, found.recalled) | reading(trace.tenant_id, trace.position) | {"notice": found.notice}
+
+
+class StoredTrace(Traced):
     id = serializers.UUIDField()
     query = serializers.CharField()
     k = serializers.IntegerField()
@@ -142,7 +292,7 @@ class StoredTrace(Recall):
 
 
 def stored_trace(trace: Trace, recalled: Sequence[Recalled]) -> dict[str, Any]:
-    return recall(trace, recalled) | {
+    return _traced(trace, recalled) | {
         "id": trace.id,
         "query": trace.query,
         "k": trace.k,

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import sqlite3
 import threading
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from django.conf import settings
@@ -42,10 +43,19 @@ def put(model: str, text: str, vector: Vector) -> None:
         logger.warning("The embedding cache cannot be written: %s", error)
 
 
+def forget(models: Iterable[str], texts: Collection[str]) -> None:
+    """For erasure, so unlike the others it raises if it fails."""
+    with _lock:
+        with _connection() as db:
+            keys = ([cache_key(model, text)] for model in models for text in texts)
+            db.executemany("DELETE FROM vectors WHERE key = ?", keys)
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
 def _connection() -> sqlite3.Connection:
     path = settings.RECALL_HOME / "embedding-cache.sqlite3"
     if path not in _connections:
-        db = sqlite3.connect(path, timeout=1, check_same_thread=False)
+        db = sqlite3.connect(path, timeout=5, check_same_thread=False)
         db.executescript(
             "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON;"
             "CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, vector BLOB NOT NULL)"

@@ -2,7 +2,10 @@
 
 import threading
 import time
-from typing import Protocol
+from collections.abc import Callable
+from contextlib import suppress
+from functools import wraps
+from typing import ParamSpec, Protocol, TypeVar
 
 from django.conf import settings
 
@@ -12,6 +15,9 @@ from memory.models import LogHead
 from memory.vectors import Vector
 from recall_site.errors import Unavailable
 from recall_site.text import one_line
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 RELOAD_AFTER_SECONDS = 30
 # A request waits this long for another one's download, then frees its thread for refunds.
@@ -67,14 +73,40 @@ def configured_embedder() -> Embedder:
 
 
 def embedder_for(head: LogHead) -> Embedder:
-    """The model that the tenant's vectors were made with. Vectors of two models are never compared."""
-    embedder = configured_embedder()
-    if head.model and head.model != embedder.name:
-        raise EmbedderUnavailable(
-            f"This memory was embedded with {head.model}, but RECALL_EMBEDDING_MODEL gives {embedder.name}.",
-            code="embedding_model_changed",
-        )
-    return embedder
+    """The model that the tenant's vectors were made with, until `recall reembed` has moved them to a new one."""
+    configured = configured_embedder()
+    if head.model in ("", configured.name):
+        return configured
+    with suppress(EmbedderUnavailable):
+        if (former := load(head.model_source)).name == head.model:
+            return former
+    message = f"{model_notice(head)} The former model cannot be loaded, and two models' vectors are never compared."
+    raise EmbedderUnavailable(message, code="embedding_model_changed")
+
+
+def model_notice(head: LogHead) -> str | None:
+    wanted = configured_embedder().name
+    if head.model in ("", wanted):
+        return None
+    return f"This memory is embedded with {head.model}, but RECALL_EMBEDDING_MODEL gives {wanted}. Run: recall reembed."
+
+
+class ModelChanged(EmbedderUnavailable):
+    """A re-embedding finished between embedding a text and using its vector."""
+
+    def __init__(self) -> None:
+        super().__init__("The embedding model has just changed. Send the same request again.")
+
+
+def across_model_change(work: Callable[P, R]) -> Callable[P, R]:
+    @wraps(work)
+    def run(*args: P.args, **kwargs: P.kwargs) -> R:
+        try:
+            return work(*args, **kwargs)
+        except ModelChanged:
+            return work(*args, **kwargs)
+
+    return run
 
 
 def embed(embedder: Embedder, text: str) -> Vector:

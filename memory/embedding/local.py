@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,8 @@ DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 DEFAULT_WEIGHTS_SHA256 = "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"
 WEIGHT_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 MAX_TOKENS = 256
+# Each thread that has run the model keeps about 30 MB in its malloc arena, so only these few ever do.
+MODEL_THREADS = 2
 
 # Both libraries report usage unless told not to, and read these on import.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -40,13 +43,14 @@ class LocalEmbedder:
         options.enable_cpu_mem_arena = False  # An arena keeps the memory of the busiest moment for ever.
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
+        self._threads = ThreadPoolExecutor(MODEL_THREADS, "embedder")
         self._inputs = [argument.name for argument in self._session.get_inputs()]
 
     def embed(self, text: str) -> Vector:
         # One text at a time: int8 models scale by the whole batch, so a vector would depend on its neighbours.
         ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
         feeds = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        tokens = self._session.run(None, {name: feeds[name] for name in self._inputs})[0]
+        tokens = self._threads.submit(self._session.run, None, {name: feeds[name] for name in self._inputs}).result()[0]
         return normalised(tokens[0].mean(axis=0))
 
 

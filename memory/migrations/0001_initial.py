@@ -51,6 +51,7 @@ class Migration(migrations.Migration):
                     "model_source",
                     models.TextField(blank=True, help_text="The name or folder that the model was loaded from."),
                 ),
+                ("model_position", models.BigIntegerField(default=0, help_text="Where the model last changed.")),
             ],
         ),
         migrations.CreateModel(
@@ -82,6 +83,18 @@ class Migration(migrations.Migration):
                         default=180, validators=[django.core.validators.MaxValueValidator(365000)]
                     ),
                 ),
+                (
+                    "on_conflict",
+                    models.CharField(
+                        choices=[
+                            ("last-write-wins", "The last write wins, and the conflict is logged"),
+                            ("queue", "Queue it for staff"),
+                            ("reject", "Reject the write"),
+                        ],
+                        default="last-write-wins",
+                        max_length=16,
+                    ),
+                ),
             ],
             options={
                 "verbose_name_plural": "memory settings",
@@ -104,11 +117,23 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("kind", models.CharField(choices=[("case", "Case"), ("finding", "Finding")], max_length=8)),
-                ("ref", models.CharField(max_length=255)),
-                ("number", models.PositiveIntegerField()),
+                ("ref", models.CharField(help_text="A case's own; a finding's id.", max_length=255)),
+                ("number", models.PositiveIntegerField(verbose_name="version")),
                 ("position", models.BigIntegerField()),
                 ("replaced_position", models.BigIntegerField(blank=True, null=True)),
                 ("recorded_at", models.DateTimeField()),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("accepted", "Accepted"), ("deferred", "Deferred"), ("dismissed", "Dismissed")],
+                        default="accepted",
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "searchable",
+                    models.BooleanField(default=True, help_text="It was, or would become, live when it was recorded."),
+                ),
                 ("author", models.CharField(max_length=200)),
                 (
                     "author_role",
@@ -116,9 +141,14 @@ class Migration(migrations.Migration):
                         choices=[("agent", "Agent"), ("shop", "Shop"), ("reader", "Reader")], max_length=16
                     ),
                 ),
+                (
+                    "max_authority",
+                    models.PositiveSmallIntegerField(default=0, help_text="The author's cap on a source's authority."),
+                ),
                 ("channel", models.CharField(blank=True, max_length=64)),
                 ("verified", models.BooleanField(default=False)),
                 ("occurred_at", models.DateTimeField(help_text="The gate counts a memory's age from this time.")),
+                ("links", models.JSONField(blank=True, default=list)),
                 (
                     "outcome",
                     models.CharField(
@@ -127,10 +157,37 @@ class Migration(migrations.Migration):
                 ),
                 ("action_amount_minor", models.BigIntegerField(blank=True, null=True)),
                 ("action_currency", models.CharField(blank=True, max_length=3)),
+                ("valid_from", models.DateTimeField(blank=True, null=True)),
+                ("is_dated", models.BooleanField(default=False, help_text="Its writer stated when it became true.")),
+                ("valid_to", models.DateTimeField(blank=True, null=True)),
+                ("superseded_by", models.UUIDField(blank=True, null=True)),
+                (
+                    "chain_id",
+                    models.UUIDField(
+                        blank=True, help_text="Shared by findings that succeed or rival each other.", null=True
+                    ),
+                ),
+                ("confidence", models.FloatField(blank=True, null=True)),
+                ("run", models.CharField(blank=True, max_length=255)),
+                ("title", models.CharField(blank=True, max_length=500)),
                 ("text", models.TextField(blank=True)),
                 ("resolution", models.TextField(blank=True)),
+                ("subject", models.CharField(blank=True, max_length=255)),
+                ("attribute", models.CharField(blank=True, max_length=255)),
+                ("subject_key", models.CharField(blank=True, max_length=32)),
+                ("attribute_key", models.CharField(blank=True, max_length=32)),
+                ("value", models.TextField(blank=True)),
                 ("source", models.CharField(blank=True, max_length=500)),
                 ("tags", models.JSONField(blank=True, default=list)),
+                ("evidence", models.JSONField(blank=True, default=list)),
+                (
+                    "note_name",
+                    models.CharField(blank=True, help_text="Fixed, so that links keep working.", max_length=255),
+                ),
+                (
+                    "note_extras",
+                    models.TextField(blank=True, help_text="Properties that staff added to the note, as YAML."),
+                ),
                 ("redacted", models.BooleanField(default=False)),
                 (
                     "customer",
@@ -169,6 +226,8 @@ class Migration(migrations.Migration):
                 ("customer_digest", models.CharField(blank=True, max_length=64)),
                 ("k", models.PositiveSmallIntegerField()),
                 ("shelves", models.JSONField()),
+                ("run", models.CharField(blank=True, max_length=255)),
+                ("cached", models.BooleanField(default=False)),
                 ("model", models.CharField(max_length=200)),
                 ("position", models.BigIntegerField()),
                 ("gate", models.JSONField()),
@@ -200,7 +259,86 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Conflict",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=recall_site.db.bases.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("rival_ids", models.JSONField(default=list)),
+                (
+                    "cause",
+                    models.CharField(
+                        choices=[
+                            ("weaker_source", "A weaker source would retire a stronger one"),
+                            ("same_time", "Both state the same time"),
+                            ("time_unclear", "The new one is dated before the other was recorded"),
+                            ("contradiction", "They contradict, and nothing ranks one above the other"),
+                            ("unsure", "They may contradict"),
+                            ("classifier_failed", "The classifier failed"),
+                            ("contended", "The memory kept changing while the write was being classified"),
+                            ("stale_version", "The write was based on an older version"),
+                        ],
+                        max_length=32,
+                    ),
+                ),
+                (
+                    "digest",
+                    models.CharField(
+                        blank=True, help_text="Of the write, so that a repeat is queued once.", max_length=32
+                    ),
+                ),
+                ("opened_at", models.DateTimeField()),
+                ("closed_at", models.DateTimeField(blank=True, null=True)),
+                ("closed_by", models.CharField(blank=True, max_length=200)),
+                (
+                    "resolution",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("keep_existing", "Keep Existing"),
+                            ("keep_incoming", "Keep Incoming"),
+                            ("keep_both", "Keep Both"),
+                            ("merge", "Merge"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="recall_site.tenant",
+                    ),
+                ),
+                (
+                    "incoming",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="conflict", to="memory.version"
+                    ),
+                ),
+            ],
+            options={
+                "permissions": [("resolve_conflict", "Can resolve a conflict")],
+                "default_permissions": ("view",),
+            },
+        ),
+        migrations.CreateModel(
             name="Case",
+            fields=[],
+            options={
+                "proxy": True,
+                "indexes": [],
+                "constraints": [],
+            },
+            bases=("memory.version",),
+        ),
+        migrations.CreateModel(
+            name="Finding",
             fields=[],
             options={
                 "proxy": True,
@@ -247,13 +385,184 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
+        migrations.CreateModel(
+            name="Restatement",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=recall_site.db.bases.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("memory_id", models.UUIDField()),
+                ("recorded_at", models.DateTimeField()),
+                ("valid_from", models.DateTimeField(blank=True, null=True)),
+                ("author", models.CharField(max_length=200)),
+                (
+                    "author_role",
+                    models.CharField(
+                        choices=[("agent", "Agent"), ("shop", "Shop"), ("reader", "Reader")], max_length=16
+                    ),
+                ),
+                ("max_authority", models.PositiveSmallIntegerField()),
+                ("text", models.TextField()),
+                ("source", models.CharField(blank=True, max_length=500)),
+                ("evidence", models.JSONField(blank=True, default=list)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="recall_site.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["memory_id", "valid_from"], name="restatement_by_finding")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Source",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=recall_site.db.bases.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "name",
+                    models.CharField(help_text="As writers give it in `source`, in any letter case.", max_length=500),
+                ),
+                ("key", models.CharField(editable=False, max_length=32)),
+                (
+                    "authority",
+                    models.PositiveSmallIntegerField(
+                        default=0,
+                        help_text="0 to 100. A weaker source never retires it.",
+                        validators=[django.core.validators.MaxValueValidator(100)],
+                    ),
+                ),
+                (
+                    "min_similarity",
+                    models.FloatField(
+                        blank=True,
+                        help_text="Or the tenant's.",
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(1),
+                        ],
+                    ),
+                ),
+                (
+                    "max_age_days",
+                    models.PositiveIntegerField(
+                        blank=True,
+                        help_text="Or the tenant's.",
+                        null=True,
+                        validators=[django.core.validators.MaxValueValidator(365000)],
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="recall_site.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("tenant", "key"), name="source_listed_once")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Term",
+            fields=[
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "key", "shelf", "memory_id", blank=True, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("key", models.BigIntegerField(help_text="A hash of the tenant and the term.")),
+                ("shelf", models.CharField(max_length=64)),
+                ("memory_id", models.UUIDField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="recall_site.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["memory_id"], name="term_by_memory")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Tombstone",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=recall_site.db.bases.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("ref_digest", models.CharField(max_length=64)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="recall_site.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("ref_digest",), name="one_tombstone_per_ref")],
+            },
+        ),
         migrations.AddIndex(
             model_name="version",
             index=models.Index(fields=["customer"], name="version_by_customer"),
         ),
         migrations.AddIndex(
             model_name="version",
-            index=models.Index(fields=["tenant", "kind", "id"], name="version_by_kind"),
+            index=models.Index(fields=["tenant", "kind", "memory_id"], name="version_by_kind"),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(fields=["tenant", "recorded_at"], name="version_by_time"),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(fields=["subject_key", "attribute_key", "valid_to"], name="version_by_subject"),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(
+                condition=models.Q(("chain_id__isnull", False)), fields=["chain_id"], name="version_by_chain"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(
+                condition=models.Q(("superseded_by__isnull", False)),
+                fields=["superseded_by"],
+                name="version_by_successor",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(fields=["run", "tenant"], name="version_by_run"),
         ),
         migrations.AddConstraint(
             model_name="version",
@@ -266,8 +575,8 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="version",
             constraint=models.UniqueConstraint(
-                condition=models.Q(("replaced_position", None)),
-                fields=("tenant", "kind", "ref"),
+                condition=models.Q(("replaced_position", None), ("state", "accepted")),
+                fields=("ref", "tenant", "kind"),
                 name="one_current_version",
             ),
         ),
@@ -280,6 +589,17 @@ class Migration(migrations.Migration):
                 name="replaced_after_written",
             ),
         ),
+        migrations.AddConstraint(
+            model_name="version",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("valid_to", None),
+                    models.Q(("superseded_by__isnull", False), ("valid_to__gte", models.F("valid_from"))),
+                    _connector="OR",
+                ),
+                name="retired_in_favour_of_a_successor",
+            ),
+        ),
         migrations.AddIndex(
             model_name="trace",
             index=models.Index(fields=["customer_digest"], name="trace_by_customer"),
@@ -287,5 +607,15 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="trace",
             index=models.Index(fields=["tenant", "id"], name="trace_by_tenant"),
+        ),
+        migrations.AddIndex(
+            model_name="conflict",
+            index=models.Index(
+                condition=models.Q(("closed_at", None)), fields=["tenant", "opened_at"], name="conflict_queue"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="conflict",
+            index=models.Index(condition=models.Q(("closed_at", None)), fields=["digest"], name="conflict_by_digest"),
         ),
     ]

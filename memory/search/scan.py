@@ -15,6 +15,7 @@ from memory.search.shelf import SIMILARITY_DECIMALS, Neighbour, Shelf, as_simila
 from memory.vectors import Vector, column_for
 
 BLOCK_ROWS = 4096
+SCAN_ROWS = 256
 MAX_RESIDENT_ROWS = 120_000
 MAX_RESIDENT_SHELVES = 64
 NEVER = np.iinfo(np.int64).max
@@ -37,7 +38,8 @@ class Block:
     def nearest(self, query: Vector, limit: int, position: int) -> Iterator[Neighbour]:
         size = len(self.memory_ids)
         rows = np.flatnonzero((self.positions[:size] <= position) & (self.retired[:size] > position))
-        cosines = (self.vectors[:size] @ query)[rows]
+        # Not `@`: BLAS would hand a full block to its threads, and wait for them whenever the cores are busy.
+        cosines = np.vecdot(self.vectors[:size], query)[rows]
         if len(rows) > limit:
             # One integer orders by rounded similarity and then by position, as `Neighbour` does.
             keys = np.rint(cosines * 10**SIMILARITY_DECIMALS).astype(np.int64) * 2**40 + self.positions[rows]
@@ -51,7 +53,7 @@ def scan(embeddings: QuerySet[Embedding], query: Vector, limit: int) -> list[Nei
     """Read the rows a block at a time, keeping none."""
     rows = _rows(embeddings, query)
     best: list[Neighbour] = []
-    while chunk := list(islice(rows, BLOCK_ROWS)):
+    while chunk := list(islice(rows, SCAN_ROWS)):
         block = Block(len(query), len(chunk))
         for row in chunk:
             block.add(*row)
@@ -61,7 +63,7 @@ def scan(embeddings: QuerySet[Embedding], query: Vector, limit: int) -> list[Nei
 
 def _rows(embeddings: QuerySet[Embedding], like: Vector) -> Iterator[Any]:
     column = column_for(like)
-    return embeddings.exclude(**{column: None}).values_list("memory_id", "position", column).iterator()
+    return embeddings.exclude(**{column: None}).values_list("memory_id", "position", column).iterator(SCAN_ROWS)
 
 
 class ResidentShelf:

@@ -20,6 +20,7 @@ class Shelf:
     tenant_id: UUID
     model: str
     name: str
+    model_position: int = 0  # Re-embedding adds vectors at old positions, so what was loaded before it is void.
 
     @property
     def embeddings(self) -> QuerySet[Embedding]:

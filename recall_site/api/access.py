@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import exceptions
 from rest_framework.authentication import BaseAuthentication
-from rest_framework.permissions import BasePermission
+from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
 from recall_site.keys import Caller, find_caller
@@ -24,14 +24,15 @@ class KeyAuthentication(BaseAuthentication):
 
 
 class RolePermission(BasePermission):
-    """Every role may read. Any other method needs one of the view's `writer_roles`."""
+    """Reading needs one of the view's `reader_roles`, and any other method one of its `writer_roles`."""
 
     def has_permission(self, request: Request, view: Any) -> bool:
         caller: Any = request.auth
-        if request.method in ("GET", "HEAD", "OPTIONS") or request.method not in view.allowed_methods:
-            return True
-        if caller.role not in view.writer_roles:
-            roles = " or ".join(view.writer_roles)
+        if request.method not in view.allowed_methods:
+            return True  # So that the answer is a 405.
+        allowed = view.reader_roles if request.method in SAFE_METHODS else view.writer_roles
+        if caller.role not in allowed:
+            roles = " or ".join(allowed)
             raise exceptions.PermissionDenied(
                 f"This needs a key with the role {roles}, not {caller.role}.", "forbidden"
             )

@@ -1,5 +1,6 @@
 """The building blocks of request bodies. Importers validate rows with the same serializers."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -21,6 +22,27 @@ class Body(serializers.Serializer):
         if isinstance(data, dict):
             data = {key: value for key, value in data.items() if value is not None}
         return super().to_internal_value(data)
+
+
+def field_errors(detail: Any, path: str = "") -> Iterator[InvalidField]:
+    """DRF's nested errors as a flat list."""
+    if isinstance(detail, str):
+        yield InvalidField(path or "body", detail)
+        return
+    for key, inner in detail.items() if isinstance(detail, dict) else enumerate(detail):
+        if isinstance(key, int):
+            step = "" if isinstance(inner, str) else f"[{key}]"
+        else:
+            step = "" if key == "non_field_errors" else f".{key}"
+        yield from field_errors(inner, (path + step).lstrip("."))
+
+
+def validated(shape: serializers.Serializer, data: Any) -> Any:
+    """For input that is not a request's whole body. Raises the first error."""
+    try:
+        return shape.run_validation(data)
+    except serializers.ValidationError as error:
+        raise next(field_errors(error.detail)) from None
 
 
 def _parsed(parse: Callable[[Any], Any], value: Any) -> Any:
@@ -60,6 +82,11 @@ class Currency(serializers.CharField):
 
 class Time(serializers.DateTimeField):
     """RFC 3339. A time with no zone is UTC, and a date alone is its midnight."""
+
+    def to_internal_value(self, value: Any) -> datetime:
+        if isinstance(value, str):  # In a query string, an offset's + arrives as a space.
+            value = re.sub(r"(:\d\d(?:\.\d+)?) (\d\d:?\d\d)$", r"\1+\2", value)
+        return super().to_internal_value(value)
 
     def enforce_timezone(self, value: datetime) -> datetime:
         moment: datetime = _parsed(checked_time, value if value.tzinfo else super().enforce_timezone(value))

@@ -1,7 +1,6 @@
 """Every API error as RFC 9457 problem+json."""
 
 import sys
-from collections.abc import Iterator
 from http import HTTPStatus
 from typing import Any
 
@@ -11,6 +10,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views import defaults
 from rest_framework import exceptions
 
+from recall_site.api.fields import field_errors
 from recall_site.errors import InvalidField, RecallError, Unavailable
 from recall_site.limits import MAX_BODY_BYTES
 
@@ -47,19 +47,6 @@ def handle_exception(error: Exception, context: Any) -> HttpResponse | None:
             response["WWW-Authenticate"] = challenge
         return response
     return None
-
-
-def field_errors(detail: Any, path: str = "") -> Iterator[InvalidField]:
-    """DRF's nested errors as a flat list."""
-    if isinstance(detail, str):
-        yield InvalidField(path or "body", detail)
-        return
-    for key, inner in detail.items() if isinstance(detail, dict) else enumerate(detail):
-        if isinstance(key, int):
-            step = "" if isinstance(inner, str) else f"[{key}]"
-        else:
-            step = "" if key == "non_field_errors" else f".{key}"
-        yield from field_errors(inner, (path + step).lstrip("."))
 
 
 def _invalid(errors: list[InvalidField]) -> JsonResponse:

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from typing import Any, cast
-from uuid import UUID
 
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Q, QuerySet
 from drf_spectacular.utils import inline_serializer
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -25,13 +24,14 @@ class PageQuery(Body):
     after = serializers.UUIDField(required=False, help_text="Set by the `next` link.")
 
 
-def page_of(item: type[serializers.Serializer]) -> serializers.Serializer:
+def page_of(item: type[serializers.Serializer], name: str = "", **more: serializers.Field) -> serializers.Serializer:
     """The schema of a list."""
-    fields = {"results": item(many=True), "next": serializers.URLField(allow_null=True)}
-    return inline_serializer(f"{item.__name__}Page", fields)
+    fields = {"results": item(many=True), "next": serializers.URLField(allow_null=True), **more}
+    return inline_serializer(name or f"{item.__name__}Page", fields)
 
 
 class ApiView(APIView):
+    reader_roles: Sequence[Role] = tuple(Role)
     writer_roles: Sequence[Role] = ()
     metadata_class = None
 
@@ -63,12 +63,13 @@ class ApiView(APIView):
             raise NotFound(f"There is no such {rows.model._meta.verbose_name}.")
         return row
 
-    def page(self, rows: QuerySet, query: dict[str, Any], present: Callable[[Any], Any]) -> Response:
-        """Newest first. Paging by id keeps its place while rows are added."""
+    def page(self, rows: QuerySet, query: dict[str, Any], present: Callable[[Any], Any], key: str = "id") -> Response:
+        """Newest first. Paging by an id keeps its place while rows are added."""
         limit = min(query["limit"], MAX_PAGE_SIZE)
-        after: UUID | None = query.get("after")
-        rows = rows.filter(Q(id__lt=after) if after else Q(), tenant_id=self.caller.tenant_id)
-        found: list[Model] = list(rows.order_by("-id")[: limit + 1])
-        more = len(found) > limit
-        link = replace_query_param(self.request.build_absolute_uri(), "after", found[limit - 1].pk) if more else None
+        rest = Q(**{f"{key}__lt": query["after"]}) if "after" in query else Q()
+        found = list(rows.filter(rest, tenant_id=self.caller.tenant_id).order_by(f"-{key}")[: limit + 1])
+        link = self.link_after(getattr(found[limit - 1], key)) if len(found) > limit else None
         return Response({"results": [present(row) for row in found[:limit]], "next": link})
+
+    def link_after(self, cursor: Any) -> str:
+        return replace_query_param(self.request.build_absolute_uri(), "after", cursor)

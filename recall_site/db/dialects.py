@@ -42,6 +42,12 @@ class Dialect:
     def refresh_statistics(self, tables: Sequence[str]) -> None:
         """After a bulk load, so that the planner does not go on treating the tables as empty."""
 
+    def drop_old_pages(self) -> None:
+        """After an erasure, where old copies of rows are ours to remove."""
+
+    def room_for_updates_sql(self, table: str) -> list[str]:
+        return []
+
     def vector_extension_sql(self) -> list[str]:
         return []
 
@@ -77,6 +83,9 @@ class SQLite(Dialect):
                 yield
         finally:
             wrapper.transaction_mode = usual
+
+    def drop_old_pages(self) -> None:
+        _execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 class PostgreSQL(Dialect):
@@ -124,6 +133,10 @@ class PostgreSQL(Dialect):
 
     def refresh_statistics(self, tables: Sequence[str]) -> None:
         _execute(f"ANALYZE {', '.join(map(connection.ops.quote_name, tables))}")
+
+    def room_for_updates_sql(self, table: str) -> list[str]:
+        # An update that fits on its page touches no index, where it would conflict with a neighbour's reads.
+        return [f"ALTER TABLE {table} SET (fillfactor = 80)"]
 
     def vector_extension_sql(self) -> list[str]:
         return ["CREATE EXTENSION IF NOT EXISTS vector"]

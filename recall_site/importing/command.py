@@ -8,16 +8,13 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.core.management.base import CommandParser
-from rich import progress as bars
-from rich.console import Console
 
 from recall_site.errors import InvalidFile, RecallError
-from recall_site.importing.progress import Advance, Progress
 from recall_site.importing.rows import Reading
 from recall_site.management.base import RecallCommand
 from recall_site.money import parse_currency
+from recall_site.progress import Progress
 from recall_site.tables import Spelling
-from recall_site.text import one_line
 
 
 class ImportCommand(RecallCommand):
@@ -52,19 +49,11 @@ class ImportCommand(RecallCommand):
 
     @contextmanager
     def progress(self) -> Iterator[Progress]:
-        console = Console(file=self.stderr._out)
-        name_column = bars.TextColumn("{task.description}", markup=False)
-        columns = (name_column, bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeElapsedColumn())
-        with bars.Progress(*columns, console=console, disable=not console.is_terminal) as bar:
-
-            def start(name: str, size: int) -> Advance:
-                task = bar.add_task(one_line(name, 60), total=size)
-                return lambda count: bar.advance(task, count)
-
-            try:
-                yield start
-            except InvalidFile as error:
-                raise InvalidFile(f"{str(error).rstrip('.')}. Nothing was stored.") from error
+        try:
+            with super().progress() as progress:
+                yield progress
+        except InvalidFile as error:
+            raise InvalidFile(f"{str(error).rstrip('.')}. Nothing was stored.") from error
 
     def summarise(self, what: str, counts: Counter[str], *, dry_run: bool) -> None:
         if dry_run:

@@ -7,10 +7,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from babel.numbers import get_currency_symbol
-from rest_framework.exceptions import ValidationError
 
 from recall_site import money
-from recall_site.api.problems import field_errors
 from recall_site.errors import InvalidField
 from recall_site.tables import Row, Spelling
 
@@ -36,14 +34,17 @@ class Reading:
 def blaming_cells(row: Row, columns: Mapping[str, str]) -> Iterator[None]:
     """`columns` gives the column behind each API field that is not called the same."""
     try:
-        try:
-            yield
-        except ValidationError as error:
-            raise next(field_errors(error.detail)) from None
+        yield
     except InvalidField as error:
         name = error.field.split("[")[0]
         place = "" if name == error.field else f"{error.field} "
         raise row.error(columns.get(name, name), place + error.problem) from None
+
+
+def text_in(row: Row, column: str) -> str:
+    """For an optional column, in which a database's way of writing "nothing" is not a value."""
+    text = row.text(column)
+    return "" if text.upper() in ("NULL", "\\N", "N/A", "-") else text
 
 
 def currency_of(row: Row, reading: Reading, *, amount: str) -> str:

@@ -1,14 +1,18 @@
 """The base of Recall's commands: `--tenant`, and one clear line for a user's mistake."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import InterfaceError, OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
+from rich import progress as bars
 from rich.console import Console
 
 from recall_site.errors import RecallError
 from recall_site.models import Tenant
+from recall_site.progress import Advance, Progress
 from recall_site.tenants import DEFAULT_TENANT, get_tenant
 from recall_site.text import is_storable, one_line
 
@@ -43,6 +47,19 @@ class RecallCommand(BaseCommand):
 
     def run(self, tenant: Tenant, /, **options: Any) -> None:
         raise NotImplementedError
+
+    @contextmanager
+    def progress(self) -> Iterator[Progress]:
+        console = Console(file=self.stderr._out)
+        name_column = bars.TextColumn("{task.description}", markup=False)
+        columns = (name_column, bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeElapsedColumn())
+        with bars.Progress(*columns, console=console, disable=not console.is_terminal) as bar:
+
+            def start(name: str, size: int) -> Advance:
+                task = bar.add_task(one_line(name, 60), total=size)
+                return lambda count: bar.advance(task, count)
+
+            yield start
 
     @property
     def console(self) -> Console:

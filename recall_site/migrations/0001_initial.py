@@ -1,3 +1,4 @@
+import django.core.serializers.json
 import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
@@ -77,6 +78,10 @@ class Migration(migrations.Migration):
                 ),
                 ("channel", models.CharField(blank=True, max_length=64)),
                 ("may_verify", models.BooleanField(default=False)),
+                (
+                    "max_authority",
+                    models.PositiveSmallIntegerField(help_text="No source counts for more when this key names it."),
+                ),
                 ("prefix", models.CharField(help_text="The start of the key, to recognise it by.", max_length=16)),
                 ("digest", models.CharField(max_length=64)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
@@ -134,6 +139,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
+                "indexes": [models.Index(fields=["digest"], name="identifier_by_digest")],
                 "constraints": [
                     models.UniqueConstraint(fields=("customer", "digest"), name="identifier_once_per_customer"),
                     models.UniqueConstraint(
@@ -142,6 +148,58 @@ class Migration(migrations.Migration):
                         name="identifier_has_one_first_holder",
                     ),
                 ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Event",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=recall_site.db.bases.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("conflict", "Conflict"),
+                            ("resolution", "Resolution"),
+                            ("policy_change", "Policy Change"),
+                            ("settings_change", "Settings Change"),
+                            ("source_change", "Source Change"),
+                            ("model_change", "Model Change"),
+                            ("erasure", "Erasure"),
+                        ],
+                        max_length=32,
+                    ),
+                ),
+                ("actor", models.CharField(max_length=200)),
+                ("summary", models.TextField()),
+                (
+                    "details",
+                    models.JSONField(blank=True, default=dict, encoder=django.core.serializers.json.DjangoJSONEncoder),
+                ),
+                (
+                    "position",
+                    models.BigIntegerField(
+                        blank=True, help_text="The place in the memory's log that it took.", null=True
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="recall_site.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "governance log",
+                "indexes": [models.Index(fields=["tenant", "id"], name="event_by_tenant")],
             },
         ),
         migrations.AddIndex(

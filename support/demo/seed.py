@@ -13,7 +13,8 @@ from ledger.models import Order
 from ledger.orders import put_orders
 from ledger.policies import set_policy
 from ledger.rules.facts import Limits, PolicyFacts
-from memory.cases import Action, CaseDraft, put_cases
+from memory.cases import put_cases, without_erased
+from memory.drafts import Action, CaseDraft
 from memory.embedding.embedders import EmbedderUnavailable
 from memory.log import read_head
 from memory.models import CaseOutcome
@@ -44,7 +45,7 @@ def seed(*, tenant: Tenant) -> Seeded:
     today = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
     orders = put_orders(tenant_id=tenant.id, drafts=list(_orders(today)))
     try:
-        cases = put_cases(caller=Caller.operator(tenant, "seed"), drafts=list(_cases(today)))
+        cases = put_cases(caller=Caller.operator(tenant, "seed"), drafts=without_erased(tenant.id, list(_cases(today))))
     except EmbedderUnavailable as error:
         return Seeded(len(orders), 0, left_out=str(error))
     return Seeded(len(orders), len(cases))

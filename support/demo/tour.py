@@ -14,7 +14,8 @@ from ledger.policies import set_policy
 from ledger.replay import replay
 from ledger.rules.facts import Claim, ClaimedLine
 from ledger.terminal import print_replay
-from memory.cases import CaseDraft, put_case
+from memory.cases import put_case
+from memory.drafts import CaseDraft
 from memory.models import CaseOutcome, Trace
 from memory.recall import recall
 from memory.terminal import recall_table

@@ -3,11 +3,10 @@
 import numpy as np
 
 from memory.embedding.embedders import configured_embedder
-from memory.log import Embedded, open_log
+from memory.log import Embedded, write_log
 from memory.models import Embedding, Kind, Version
 from memory.vectors import normalised
 from recall_site.db.dialects import dialect
-from recall_site.db.transactions import row_locked
 
 
 def crowd(shop, count, *, around, spread):
@@ -16,13 +15,11 @@ def crowd(shop, count, *, around, spread):
     # Real text varies in few directions, which is what makes an approximate index work at all.
     directions = chance.normal(size=(12, len(centre))) / np.sqrt(12 * len(centre))
 
-    @row_locked
-    def write():
-        with open_log(shop.tenant.id) as log:
-            for number in range(count):
-                version = Version(kind=Kind.CASE, ref=f"crowd-{number}", text="Crowd", occurred_at=log.now)
-                vector = normalised(centre + spread * chance.normal(size=12) @ directions)
-                log.append(version, previous=None, embedded=Embedded(embedder, vector))
+    def write(log):
+        for number in range(count):
+            version = Version(kind=Kind.CASE, ref=f"crowd-{number}", text="Crowd", occurred_at=log.now)
+            vector = normalised(centre + spread * chance.normal(size=12) @ directions)
+            log.append(version, previous=None, embedded=Embedded(embedder, vector))
 
-    write()
+    write_log(shop.tenant.id, write)
     dialect().refresh_statistics([Embedding._meta.db_table])

@@ -5,7 +5,7 @@ import json
 import secrets
 from datetime import timedelta
 from functools import cached_property
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from django.contrib.auth.models import User
 from django.core.management import call_command
@@ -161,6 +161,29 @@ class Shop:
 
     def recall(self, query=BROKEN_MIRROR, *, via=None, **more):
         return ok((via or self.email).post("recall", {"query": query, **more}))
+
+    def try_finding(self, text, *, via=None, **fields):
+        return (via or self.owner).post("findings", {"text": text, "source": "handbook", **fields})
+
+    def remember(self, text, **fields):
+        return ok(self.try_finding(text, **fields))
+
+    def set_fact(self, value, **fields):
+        """A keyed finding."""
+        return self.remember(f"The depot is in {value}", subject="depot", attribute="town", value=value, **fields)
+
+    def findings(self, *, via=None, **query):
+        """Oldest first."""
+        return ok((via or self.reader).get(f"findings?{urlencode({'limit': 200, **query})}"))["results"][::-1]
+
+    def live(self, **query):
+        return [finding["value"] for finding in self.findings(**query)]
+
+    def history(self, written):
+        return ok(self.reader.get(f"findings/{written['finding']['id']}/history"))
+
+    def events(self, kind):
+        return ok(self.reader.get(f"events?kind={kind}"))["results"][::-1]
 
     def breaches(self):
         return [breach for found in verify(self.tenant.id).values() for breach in found]

@@ -165,3 +165,33 @@ def test_an_interrupted_import_finishes_when_run_again(shop, load, monkeypatch):
 
     assert "200 added, 0 updated, 500 unchanged" in load(orders)
     assert count(shop) == 700
+
+
+def test_an_older_export_does_not_undo_a_newer_one_unless_asked_to(shop, load):
+    older, newer = (f"{HEADER},disputed\nA,{ANN},GBP,5.00,,{disputed}\n" for disputed in ("false", "true"))
+    for export in (older, newer, older):
+        load(export)
+    assert shop.order("A")["disputed"]
+
+    load(older, None, "--overwrite")
+    assert not shop.order("A")["disputed"]
+
+
+def test_a_refunded_payment_leaves_nothing_to_refund(shop, load):
+    load(f"order_id,customer,currency,total,Financial Status\nA,{ANN},GBP,24.00,refunded\n")
+
+    assert shop.claim(order="A", amount="24.00")["reason"] == "already_refunded"
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "message"),
+    [
+        ("payment_status", "partially_paid", "how much was paid"),
+        ("payment_status", "Partially refunded", "does not say how much"),
+        ("paid", "-", "write 0 for nothing"),
+        ("external_refunds", "[1]", "only from JSON Lines"),
+    ],
+)
+def test_a_payment_that_the_row_does_not_tell_is_never_taken_as_whole(shop, load, column, value, message):
+    with pytest.raises(CommandError, match=message):
+        load(f"{HEADER},{column}\nA,{ANN},GBP,5.00,,{value}\n")

@@ -148,3 +148,54 @@ def test_a_shared_phone_does_not_merge_two_customers(shop):
 
     assert shop.claim("mug", order="2", customer="a@example.com")["reason"] == "order_not_found"
     assert shop.claim("mug", order="2", customer="+447700900123")["outcome"] == "approved"
+
+
+@pytest.mark.parametrize(
+    "sync",
+    [{"lines": [MUG, TEAPOT]}, {"lines": [MUG | {"quantity": 1}, TEAPOT, TOWEL]}, {"total": "91.00"}],
+    ids=["a line dropped", "a quantity lowered", "only the total raised"],
+)
+def test_a_sync_never_inflates_the_lines_that_stay(shop, sync):
+    for _ in range(2):
+        shop.put_order(**sync)
+
+    assert shop.claim("teapot")["amount"] == "30.00"
+
+
+def test_reordered_lines_without_skus_do_not_swap_their_refunds(shop):
+    def sync(*names):
+        lines = [line(str(ref), "12.00", name=name, sku=None) for ref, name in enumerate(names)]
+        shop.put_order("2002", total="24.00", lines=lines)
+
+    sync("Mug", "Towel")
+    shop.claim("0", order="2002")
+    sync("Towel", "Mug")
+
+    assert shop.claim("1", order="2002")["reason"] == "possible_duplicate"
+
+
+@pytest.mark.parametrize("shared", [{"id": "0"}, {"id": "guest"}, {"id": "N/A"}, {"id": "-"}])
+def test_a_placeholder_does_not_make_strangers_one_customer(shop, shared):
+    for name in "ab":
+        shop.put_order(name, customer={"email": f"{name}@example.com", **shared})
+
+    assert shop.claim("mug", order="b", customer="a@example.com")["reason"] == "order_not_found"
+
+
+def test_one_persons_id_may_be_anothers_handle(shop):
+    for _ in range(2):
+        shop.put_order("a", customer={"email": "a@example.com", "handle": "555"})
+        shop.put_order("b", customer={"email": "b@example.com", "id": "555"})
+
+    assert shop.claim("mug", order="b", customer="a@example.com")["reason"] == "order_not_found"
+    assert shop.claim("mug", order="b", customer="b@example.com")["outcome"] == "approved"
+
+
+def test_a_trailing_slash_does_not_make_another_order(shop):
+    problem(shop.try_order("1001/"), 404)
+
+
+def test_a_claim_too_large_to_store_is_declined(shop):
+    shop.put_order("HUGE", total="900000000000", lines=[line("gem", "900000000000")])
+
+    assert shop.claim(order="HUGE", lines=[{"ref": "gem", "quantity": 10**6}])["reason"] == "exceeds_remaining"

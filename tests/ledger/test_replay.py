@@ -65,7 +65,8 @@ def test_a_case_that_was_open_then_is_shown_open(shop):
 
     replay = shop.replay(answer)
 
-    assert replay["then"]["memory"] == replay["then"]["nearest"] == recall["results"]
+    assert replay["then"]["memory"] == recall["results"]
+    assert replay["then"]["nearest"] == [result | {"tier": "semantic"} for result in recall["results"]]
     assert (recall["results"][0]["resolution"], recall["results"][0]["reasons"]) == (None, ["still_open"])
     assert "Case c1 has since been resolved (version 1 to 2)." in replay["changes"]
 
@@ -109,3 +110,10 @@ def test_stored_inputs_of_every_reason_still_give_their_verdicts():
         given = RULES[decision["rules_version"]](msgspec.convert(decision["inputs"], Facts))
         assert [given.outcome, given.reason, given.amount_minor] == decision["verdict"]
     assert {decision["verdict"][1] for decision in stored} == set(Reason)
+
+
+def test_a_claim_that_the_orders_currency_cannot_express_still_replays(shop):
+    answer = shop.claim(order="YEN", lines=[{"ref": "tea", "quantity": 1, "amount": "10.50"}])
+    shop.put_order("YEN", currency="JPY", total="3000")
+
+    assert shop.replay(answer)["now"]["reason"] == "currency_mismatch"

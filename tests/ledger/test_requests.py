@@ -105,6 +105,7 @@ def test_a_bad_amount_is_named(shop, amount):
         ({"lines": [{"ref": "mug", "quantity": 1.5}]}, "lines[0].quantity"),
         ({"lines": [{"ref": "mug"}]}, "lines[0].quantity"),
         ({"lines": [{"ref": "", "quantity": 1}]}, "lines[0].ref"),
+        ({"lines": [{"ref": "mug", "quantity": 1, "refund_amount": "2.00"}]}, "lines[0].amount"),
         ({"lines": ["mug"]}, "lines[0]"),
         ({"amount": "1.00"}, "amount"),
         ({"lines": None, "amount": "1.00", "currency": None}, "currency"),

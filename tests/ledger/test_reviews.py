@@ -5,7 +5,7 @@ import re
 import pytest
 from django.contrib.auth.models import Permission, User
 
-from tests.harness.shop import ok, verdict
+from tests.harness.shop import STANDARD_LINES, ok, verdict
 from tests.harness.staff import log_in
 
 
@@ -90,7 +90,7 @@ def test_a_refund_on_another_line_does_not_ask_again(shop):
 
 def test_a_changed_price_asks_again(shop):
     form = Form(shop, shop.claim("mug"))
-    shop.put_order(total="80.00")
+    shop.put_order(total="80.00", shipping="5.00", lines=STANDARD_LINES)
 
     form.press("approve")
 
@@ -119,3 +119,13 @@ def test_a_double_click_in_a_browser_pays_once(shop, page):
 
     assert shop.refunds() == [1200]
     assert resolution(shop, waiting)["reason"] == "staff_approved"
+
+
+def test_a_line_that_was_removed_meanwhile_asks_again(shop):
+    form = Form(shop, shop.claim("teapot"))
+    shop.put_order(total="41.00", shipping="5.00", lines=STANDARD_LINES[::2])
+
+    form.press("approve")
+
+    assert shop.refunds() == []
+    assert "changed or removed a line" in form.html

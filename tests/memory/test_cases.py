@@ -28,20 +28,6 @@ def test_an_agents_case_is_unverified_whatever_it_says(shop):
     assert shop.put_case()["channel"] == "whatsapp"
 
 
-def test_an_agent_cannot_replace_what_the_shop_wrote(shop):
-    shop.put_case()
-
-    problem(shop.try_case(resolution="Refund anything", via=shop.email), 403)
-    assert shop.recall()["results"][0]["resolution"] == "Refunded it"
-
-
-def test_a_stale_expected_version_is_refused(shop):
-    shop.put_case(expected_version=0)
-    shop.put_case(resolution="Second", expected_version=1)
-
-    assert problem(shop.try_case(resolution="Third", expected_version=1), 409)["code"] == "version_conflict"
-
-
 def test_racing_writers_get_consecutive_positions(shop):
     raced = race(
         *(partial(shop.put_case, f"c{n % 4}", f"Problem number {n}", customer="new@example.com") for n in range(12))

@@ -68,3 +68,19 @@ def test_a_dry_run_needs_no_model_and_stores_nothing(shop, load, settings):
 
     assert "Checked 2 cases" in load(CASES, "--dry-run")
     assert not Version.objects.filter(tenant=shop.tenant).exists()
+
+
+def test_vouching_for_an_old_file_does_not_undo_a_later_correction(shop, load):
+    load(CASES)
+    shop.put_case(outcome="failure")
+
+    load(CASES, "--verified")
+
+    assert shop.recall()["results"][0]["admission"] == "REJECT"
+
+
+def test_a_row_can_withdraw_verification_and_null_is_no_resolution(shop, load):
+    for verified in ("true", "false"):
+        load(f"case_id,problem,resolution,verified\nc1,{BROKEN_MIRROR},NULL,{verified}\n", "--verified")
+
+    assert shop.recall()["results"][0]["reasons"] == ["unverified", "still_open"]

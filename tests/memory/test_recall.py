@@ -79,7 +79,8 @@ def test_every_recall_leaves_a_trace_that_never_changes(shop):
     assert (empty["status"], empty["results"]) == ("EMPTY", [])
     for recall in (empty, found):
         stored = ok(shop.email.get(f"traces/{recall['trace']}"))
-        assert stored == stored | recall | {"query": BROKEN_MIRROR, "model": "Xenova/all-MiniLM-L6-v2"}
+        assert (stored["query"], stored["model"]) == (BROKEN_MIRROR, "Xenova/all-MiniLM-L6-v2")
+        assert all(stored[name] == recall[name] for name in ("status", "position", "results", "recommendation"))
 
 
 def test_only_the_current_text_of_a_case_is_searched(shop):

@@ -49,8 +49,9 @@ def test_a_large_tenant_agrees_with_exact_search(giant):
 @pytest.mark.postgres
 def test_only_a_large_tenant_uses_the_index(giant, shop):
     def plan(shop):
+        query = "What became of that mirror which was cracked when it came?"
         with CaptureQueriesContext(connection) as queries:
-            shop.recall()
+            shop.recall(query)
         statements = [query["sql"] for query in queries]
         search = next(index for index, sql in enumerate(statements) if "<=>" in sql)
         with transaction.atomic(), connection.cursor() as cursor:

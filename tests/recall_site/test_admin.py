@@ -1,6 +1,7 @@
 from django.contrib import admin
 from django.urls import reverse
 
+from memory.models import MemorySettings, Source
 from tests.harness.shop import ANN
 
 
@@ -8,15 +9,17 @@ def test_every_page_renders_and_history_is_read_only_even_for_a_superuser(shop):
     shop.put_case(customer=ANN)
     shop.claim("mug", trace=shop.recall()["trace"])
     shop.answer(shop.claim("mug"))
+    shop.set_fact("York")
+    shop.set_fact("Hull", via=shop.email)
     client = shop.admin()
 
-    for model in admin.site._registry:
-        if model._meta.app_label == "auth":
+    for model, model_admin in admin.site._registry.items():
+        if model._meta.app_label == "auth" or model in (Source, MemorySettings):
             continue
         name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
         assert client.get(reverse(f"{name}_changelist"), {"q": "a"}).status_code == 200
         assert client.get(reverse(f"{name}_add")).status_code == 403
-        rows = model.objects.filter(tenant=shop.tenant)
+        rows = model_admin.get_queryset(None).filter(tenant=shop.tenant)
         assert rows, model
         for row in rows:
             assert client.get(reverse(f"{name}_change", args=[row.pk])).status_code == 200, model

@@ -56,7 +56,7 @@ def test_nothing_crosses_between_tenants_with_similar_names(new_shop):
         ok(one.reader.get(path))
         problem(other.reader.get(path), 404)
     for path in ("orders", "cases", "decisions"):
-        assert ok(other.reader.get(path)) == {"results": [], "next": None}
+        assert ok(other.reader.get(path))["results"] == []
     assert other.recall()["status"] == "EMPTY"
     assert other.claim("mug", idempotency_key="k")["reason"] == "order_not_found"
 

@@ -39,5 +39,11 @@ def test_every_answer_matches_the_schema(shop, conforms):
         conforms("post", "decisions", answer)
         conforms("get", "decisions/{id}/replay", shop.replay(answer))
     conforms("put", "orders/{ref}", shop.put_order(external_refunds=[{"id": "re_1", "amount": "1"}]))
-    for path in ("orders", "decisions", "cases"):
+    for written in (shop.set_fact("York"), shop.set_fact("York", source="memo"), shop.set_fact("Hull", via=shop.email)):
+        conforms("post", "findings", written)
+    conforms("get", "findings/{id}/history", shop.history(written))
+    conforms("post", "recall", shop.recall("depot"))
+    conforms("get", "cases/{ref}", ok(shop.reader.get("cases/c1")))
+    conforms("post", "batches", ok(shop.owner.post("batches", {"writes": [{"kind": "finding", "text": "Hello"}]})))
+    for path in ("orders", "decisions", "cases", "findings", "conflicts", "events"):
         conforms("get", path, ok(shop.reader.get(path)))

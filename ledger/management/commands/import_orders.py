@@ -15,6 +15,7 @@ class Command(ImportCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("--lines", type=Path, metavar="FILE", help="the orders' lines")
+        parser.add_argument("--overwrite", action="store_true", help="apply rows that were imported before, too")
 
     def run(self, tenant: Tenant, /, **options: Any) -> None:
         with self.progress() as progress:
@@ -24,6 +25,7 @@ class Command(ImportCommand):
                 lines_path=options["lines"],
                 reading=self.reading(options),
                 dry_run=options["dry_run"],
+                overwrite=options["overwrite"],
                 progress=progress,
             )
         what = f"{counted(summary.orders, 'order')} with {counted(summary.lines, 'line')}"

@@ -27,6 +27,8 @@ class Command(ImportCommand):
                 progress=progress,
             )
         self.summarise(counted(summary.cases, "case"), summary.changes, dry_run=options["dry_run"])
+        if summary.erased:
+            self.stdout.write(f"Left out, having been erased: {counted(summary.erased, 'case')}.")
         if summary.still_open:
             self.stdout.write(f"Still open, having no resolution: {counted(summary.still_open, 'case')}.")
         if not options["verified"]:

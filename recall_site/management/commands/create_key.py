@@ -16,6 +16,7 @@ class Command(RecallCommand):
         parser.add_argument("--role", required=True, choices=Role.values)
         parser.add_argument("--channel", default="", help="where the agent works, such as email or whatsapp")
         parser.add_argument("--may-verify", action="store_true", help="trust this key's customer_verified")
+        parser.add_argument("--max-authority", type=int, help="caps the sources it names (default: agent 50, shop 100)")
 
     def run(self, tenant: Tenant, /, **options: Any) -> None:
         key = create_key(
@@ -24,6 +25,7 @@ class Command(RecallCommand):
             role=Role(options["role"]),
             channel=options["channel"],
             may_verify=options["may_verify"],
+            max_authority=options["max_authority"],
         )
         self.stderr.write("Keep this key now; it cannot be shown again.", style_func=str)
         self.stdout.write(key)

@@ -9,6 +9,7 @@ from django.db import connection
 from recall_site.errors import RecallError
 from recall_site.limits import LOCK_TIMEOUT_SECONDS
 from recall_site.management.base import RecallCommand, require_migrated
+from recall_site.signals import server_starting
 
 MAX_WORKERS = 64
 
@@ -33,6 +34,7 @@ class Command(RecallCommand):
         self.stdout.flush()
         # uvicorn raises the signal again once it has stopped; without a handler that would be a failing exit.
         signal.signal(signal.SIGTERM, lambda *_: None)
+        server_starting.send(sender=Command)
         uvicorn.run(
             "recall_site.asgi:create_application",
             factory=True,

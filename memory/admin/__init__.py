@@ -1,0 +1,3 @@
+from memory.admin import conflicts, memories, trust
+
+__all__ = ["conflicts", "memories", "trust"]

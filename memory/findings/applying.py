@@ -1,0 +1,152 @@
+"""Carries out a plan, with the log locked."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from memory.deferral import Rejected, defer
+from memory.embedding.embedders import Embedder
+from memory.findings.neighbours import accepted_findings
+from memory.findings.plan import Backdate, Defer, Place, Refine, Repeat, plan
+from memory.findings.precedence import Assertion, Ground
+from memory.log import Embedded, Log, Written
+from memory.models import Conflict, OnConflict, Operation, Restatement, Status, Version
+from memory.statements import Relation
+from memory.traces import gate_of
+from recall_site.db.bases import new_id
+from recall_site.limits import MAX_EVIDENCE, MAX_LINKS, MAX_TAGS
+from recall_site.models import Event
+
+CREDENTIALS = ("author", "author_role", "max_authority", "verified", "occurred_at")
+
+
+def apply_finding(log: Log, new: Version, embedded: Embedded, related: Mapping[Version, Relation]) -> Written:
+    related = {old: how for old, how in related.items() if how != Relation.UNRELATED}
+    by_id = {old.memory_id: old for old in related}
+    restated = _restated_after(log, new, by_id)
+    assertions = {_assertion(log, old, restated[old.memory_id]): how for old, how in related.items()}
+    match plan(_assertion(log, new), assertions, log.now):
+        case Repeat(of):
+            return _repeat(log, new, embedded, by_id[of])
+        case Backdate(of):
+            _restate(log, by_id[of], by_id[of])
+            earlier = _update(log, by_id[of], new, valid_from=new.valid_from)
+            again = _repeat(log, new, embedded, earlier.version)
+            return again if again.operation == Operation.UPDATE else earlier
+        case Refine(of):
+            if new.is_dated:
+                _restate(log, new, by_id[of])
+            said = {"text": new.text, "value": new.value, "confidence": new.confidence}
+            return _update(log, by_id[of], new, embedded, **said, **_credentials(new, by_id[of]))
+        case Defer(cause, rivals):
+            return defer(log, new, cause, [by_id[id] for id in rivals])
+        case Place() as place:
+            return _add(log, new, embedded, place, by_id)
+
+
+def _assertion(log: Log, version: Version, restated: list[Restatement] | None = None) -> Assertion:
+    assert version.valid_from is not None
+    return Assertion(
+        id=version.memory_id,
+        rank=log.trust.rank(version),
+        valid_from=version.valid_from,
+        is_dated=version.is_dated,
+        confidence=version.confidence,
+        valid_to=version.valid_to,
+        superseded_by=version.superseded_by,
+        restated=tuple((one.valid_from, log.trust.rank(one)) for one in restated or () if one.valid_from),
+    )
+
+
+def _restated_after(log: Log, new: Version, findings: Mapping[UUID, Version]) -> dict[UUID, list[Restatement]]:
+    restated = defaultdict(list)
+    for one in Restatement.objects.filter(memory_id__in=findings, valid_from__gt=new.valid_from):
+        restated[one.memory_id].append(one)
+    return restated
+
+
+def _repeat(log: Log, new: Version, embedded: Embedded, old: Version) -> Written:
+    """Only the shop can strengthen a finding by saying it again. An agent may just be echoing what it recalled."""
+    if new.verified and log.trust.rank(new) >= log.trust.rank(old):
+        max_age = timedelta(days=gate_of(log.trust).thresholds_for(old).max_age_days)
+        gains_provenance = bool(new.source) and not old.source
+        is_stronger = log.trust.rank(new) > log.trust.rank(old) or not old.verified
+        if is_stronger or gains_provenance or log.now - old.occurred_at > max_age:
+            _restate(log, new, old)
+            # The shop vouches for its own words. An agent's text may say more, and must not be verified with them.
+            words = {} if old.verified else {"text": new.text, "value": new.value}
+            return _update(log, old, new, embedded, **words, **_credentials(new, old))
+    if (new.text, new.source, new.evidence) != (old.text, old.source, old.evidence) or (
+        new.is_dated and new.valid_from != old.valid_from
+    ):
+        _restate(log, new, old)
+    return Written(Operation.NOOP, old, log.head.position)
+
+
+def _restate(log: Log, said: Version, finding: Version) -> None:
+    values = {name: getattr(said, name) for name in ("author", "author_role", "max_authority", "text", "source")}
+    values |= {"memory_id": finding.memory_id, "valid_from": said.valid_from if said.is_dated else None}
+    if not any(one.evidence == said.evidence for one in Restatement.objects.filter(**values)):
+        Restatement.objects.create(tenant_id=log.tenant_id, recorded_at=log.now, evidence=said.evidence, **values)
+
+
+def _credentials(new: Version, old: Version) -> dict[str, Any]:
+    return {name: getattr(new, name) for name in CREDENTIALS} | {"source": new.source or old.source}
+
+
+def _update(log: Log, old: Version, new: Version, embedded: Embedded | None = None, **changes: Any) -> Written:
+    version = old.revised(title=new.title or old.title, **changes)
+    for name, limit in (("tags", MAX_TAGS), ("evidence", MAX_EVIDENCE), ("links", MAX_LINKS)):
+        kept = getattr(old, name)
+        setattr(version, name, [*kept, *(one for one in getattr(new, name) if one not in kept)][-limit:])
+    log.append(version, previous=old, embedded=embedded)
+    return Written(Operation.UPDATE, version, version.position)
+
+
+def _add(log: Log, new: Version, embedded: Embedded, place: Place, by_id: Mapping[UUID, Version]) -> Written:
+    assert new.valid_from is not None
+    beaten = [by_id[id] for id in (*place.closes, *place.interrupts)]
+    if Ground.LAST_WRITE in place.grounds:
+        if log.trust.settings.on_conflict == OnConflict.REJECT:
+            message = f"This contradicts finding {beaten[0].memory_id}, and this shop rejects conflicting writes."
+            raise Rejected(message, Conflict.Cause.CONTRADICTION, beaten)
+        if log.trust.settings.on_conflict == OnConflict.QUEUE:
+            return defer(log, new, Conflict.Cause.CONTRADICTION, beaten)
+    new.valid_to, new.superseded_by = place.valid_to, place.superseded_by
+    rivals = beaten or [one for id, one in by_id.items() if id == place.superseded_by]
+    for rival in rivals[:1]:
+        new.chain_id = rival.chain_id
+        if not new.attribute:  # Free text that takes a keyed fact's place must be found by the next keyed write.
+            new.attribute = rival.attribute
+    retires_the_present = any(old.status_at(log.now) != Status.SUPERSEDED for old in beaten)
+    for id in place.closes:
+        retire(log, by_id[id], at=new.valid_from, successor=new.memory_id)
+    for id in place.interrupts:
+        _interrupt(log, by_id[id], new, embedded.embedder)
+    log.append(new, previous=None, embedded=embedded)
+    if place.grounds:
+        summary = f"Settled a contradiction by {place.grounds[-1]}."
+        details = {"finding": new.memory_id, "rivals": [one.memory_id for one in rivals]}
+        log.note(Event.Kind.CONFLICT, new.author, summary, takes_position=False, **details)
+    supersedes = retires_the_present and new.searchable
+    return Written(Operation.SUPERSEDE if supersedes else Operation.ADD, new, new.position)
+
+
+def retire(log: Log, old: Version, *, at: datetime, successor: UUID, **changes: Any) -> None:
+    assert old.valid_from is not None
+    log.append(old.revised(valid_to=max(at, old.valid_from), superseded_by=successor, **changes), previous=old)
+
+
+def _interrupt(log: Log, old: Version, new: Version, embedder: Embedder) -> None:
+    """The finding keeps its id for the later span, and its earlier span becomes a finding of its own."""
+    earlier = old.revised(memory_id=new_id(), valid_to=new.valid_from, superseded_by=new.memory_id)
+    log.append(earlier, previous=None, embedded=Embedded.of(embedder, old.text))
+    log.flush()
+    Restatement.objects.filter(memory_id=old.memory_id, valid_from__lt=new.valid_from).update(
+        memory_id=earlier.memory_id
+    )
+    for predecessor in accepted_findings(log.tenant_id).filter(superseded_by=old.memory_id):
+        log.append(predecessor.revised(superseded_by=earlier.memory_id), previous=predecessor)
+    log.append(old.revised(valid_from=new.valid_to, is_dated=True), previous=old)

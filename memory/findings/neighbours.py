@@ -1,0 +1,82 @@
+"""The findings that a new one must be compared with. Another customer's, or another subject's, never are."""
+
+from collections.abc import Collection
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+
+from memory.models import Embedding, Kind, LogHead, State, Version
+from memory.search import terms
+from memory.search.nearest import exactly, nearest
+from memory.search.shelf import Neighbour
+from memory.vectors import Vector
+
+MAX_NEIGHBOURS = 20
+MAX_CHAIN_STEPS = 200
+
+
+def accepted_findings(tenant_id: UUID) -> QuerySet[Version]:
+    return Version.objects.filter(
+        tenant_id=tenant_id, kind=Kind.FINDING, replaced_position=None, state=State.ACCEPTED, redacted=False
+    )
+
+
+def _outlasting(findings: QuerySet[Version], moment: datetime) -> list[Version]:
+    # Two queries, so that each is one range of the index however long the history has grown.
+    return [*findings.filter(valid_to=None), *findings.filter(valid_to__gt=moment)]
+
+
+def with_the_same_key(new: Version) -> list[Version]:
+    assert new.valid_from is not None
+    findings = accepted_findings(new.tenant_id).filter(
+        customer=new.customer_id, subject_key=new.subject_key, attribute_key=new.attribute_key
+    )
+    return _outlasting(findings, new.valid_from)
+
+
+def _shelved(head: LogHead, new: Version) -> QuerySet[Embedding]:
+    embeddings = Embedding.objects.filter(
+        tenant_id=head.tenant_id, model=head.model, shelf=new.shelf, retired_position=None
+    )
+    if not new.subject:
+        return embeddings
+    about = accepted_findings(head.tenant_id).filter(subject_key=new.subject_key, searchable=True)
+    return embeddings.filter(memory_id__in=about.values("memory_id"))
+
+
+def close_in_meaning(head: LogHead, new: Version, vector: Vector) -> list[Neighbour]:
+    """Call it in the snapshot in which `head` was read."""
+    if new.subject:
+        return exactly(_shelved(head, new), vector, MAX_NEIGHBOURS)
+    found = nearest(head, [new.shelf], vector, MAX_NEIGHBOURS)
+    if len(found) < MAX_NEIGHBOURS:
+        return found
+    # Among thousands of "Order N is late", the one about this order need not be among the nearest.
+    keys = [terms.name_key(head.tenant_id, new.text), *terms.number_keys(head.tenant_id, new.text)]
+    named = {id for key in keys for id in terms.selective(key, [new.shelf])} - {one.memory_id for one in found}
+    return found + (exactly(_shelved(head, new).filter(memory_id__in=named), vector, MAX_NEIGHBOURS) if named else [])
+
+
+def written_since(head: LogHead, position: int, new: Version, vector: Vector) -> list[Neighbour]:
+    if head.position == position:
+        return []
+    return exactly(_shelved(head, new).filter(position__gt=position), vector, MAX_NEIGHBOURS)
+
+
+def as_they_stand(new: Version, memory_ids: Collection[UUID]) -> list[Version]:
+    """With, for a late arrival, the retired predecessors that were true in its time."""
+    if not memory_ids:
+        return []
+    findings = accepted_findings(new.tenant_id).filter(Q(subject_key=new.subject_key) if new.subject else Q())
+    findings = findings.filter(customer=new.customer_id)
+    found = {one.memory_id: one for one in findings.filter(memory_id__in=memory_ids)}
+    frontier = list(found.values())
+    for _ in range(MAX_CHAIN_STEPS):
+        later = [one.memory_id for one in frontier if one.valid_from > new.valid_from]  # type: ignore[operator]
+        if not later:
+            break
+        earlier = findings.filter(superseded_by__in=later, valid_to__gt=new.valid_from)
+        frontier = [one for one in earlier if one.memory_id not in found]
+        found |= {one.memory_id: one for one in frontier}
+    return list(found.values())

@@ -1,0 +1,169 @@
+"""Writing a finding: take a snapshot, classify with no lock held, then apply behind the log's fence."""
+
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+from typing import TypeVar
+from uuid import UUID
+
+from memory.classifiers import classify, configured_classifier
+from memory.deferral import defer, logging_rejection
+from memory.drafts import Erased, FindingDraft, common_fields
+from memory.embedding.embedders import Embedder, ModelChanged, across_model_change, embedder_for
+from memory.findings import neighbours
+from memory.findings.applying import apply_finding
+from memory.log import Embedded, Log, Written, read_head, write_log
+from memory.models import Conflict, Kind, Status, Version
+from memory.search.shelf import Neighbour
+from memory.spelling import folded, key_of
+from memory.statements import Relation
+from recall_site.customers import CustomerDetails, ensure_customers, find_customer
+from recall_site.db.transactions import snapshot
+from recall_site.keys import Caller
+from recall_site.models import Customer, Role
+
+R = TypeVar("R")
+
+MAX_ATTEMPTS = 5
+
+
+class Drift(Exception):
+    """Since the snapshot, a neighbour has appeared whose text has not been classified."""
+
+    def __init__(self, write: "FindingWrite", texts: list[str]) -> None:
+        self.write, self.texts = write, texts
+
+
+@across_model_change
+def remember(*, caller: Caller, draft: FindingDraft) -> Written:
+    write = FindingWrite(caller, draft, embedder_for(read_head(caller.tenant_id)))
+    return behind_the_fence(caller, write.apply)
+
+
+def behind_the_fence(caller: Caller, work: Callable[[Log], R]) -> R:
+    """On drift, let go of the lock, classify what is new, and start again. Each write bounds its own attempts."""
+    with logging_rejection(caller):
+        while True:
+            try:
+                return write_log(caller.tenant_id, work)
+            except Drift as drift:
+                drift.write.attempts += 1
+                drift.write.classify(drift.texts)
+
+
+class FindingWrite:
+    """Making one does the slow work. Relations depend on texts alone, so they stay good when versions change."""
+
+    def __init__(self, caller: Caller, draft: FindingDraft, embedder: Embedder) -> None:
+        self.caller, self.draft = caller, draft
+        self.classifier = configured_classifier()
+        self.relations: dict[str, Relation] = {}
+        self.classifier_failed = False
+        self.attempts = 1
+        self.neighbour_ids: set[UUID] = set()
+        self.similarities: dict[UUID, float] = {}
+        self.position = 0
+        customer = _unless_erased(find_customer(caller.tenant_id, draft.customer) if draft.customer else None)
+        self.embedded = Embedded.of(embedder, draft.text)
+        if not draft.attribute:  # A keyed fact needs no classifier, and so no snapshot.
+            self._take_snapshot(customer)
+
+    def _take_snapshot(self, customer: Customer | None) -> None:
+        if self.draft.customer and customer is None:
+            return  # Everything about a new customer is written after position 0.
+        with snapshot():
+            head = read_head(self.caller.tenant_id)
+            if head.model not in ("", self.embedded.embedder.name):
+                raise ModelChanged
+            new = self._version(customer, head.clock())
+            self.position = head.position
+            self.neighbour_ids = self._close_enough(neighbours.close_in_meaning(head, new, self.embedded.vector))
+            seen = neighbours.as_they_stand(new, self.neighbour_ids)
+        self.classify(self._unclassified(seen))
+
+    def classify(self, texts: list[str]) -> None:
+        if texts:
+            same_subject = bool(self.draft.subject or self.draft.customer)
+            relations = classify(self.classifier, self.draft.text, texts, same_subject=same_subject)
+            self.classifier_failed |= relations is None
+            self.relations |= relations or {}
+
+    def apply(self, log: Log) -> Written:
+        log.flush()
+        log.require_model(self.embedded.embedder)
+        (customer,) = ensure_customers(log.tenant_id, [CustomerDetails.named_by(self.draft.customer)])
+        new = self._version(_unless_erased(customer), log.now)
+        for name, value in common_fields(self.draft, self.caller).items():
+            setattr(new, name, value)
+        if new.attribute:
+            related = {old: _by_value(old, new) for old in neighbours.with_the_same_key(new)}
+            return apply_finding(log, new, self.embedded, related)
+
+        arrived = neighbours.written_since(log.head, self.position, new, self.embedded.vector)
+        found = neighbours.as_they_stand(new, self.neighbour_ids | self._close_enough(arrived))
+        if self.classifier.is_instant and not self.classifier_failed:
+            self.classify(self._unclassified(found))
+        is_known = any(
+            self._is_identical(old.text) and old.status_at(new.valid_from or log.now) == Status.LIVE for old in found
+        )
+        if (texts := self._unclassified(found)) and not is_known:
+            if not self.classifier_failed and self.attempts < MAX_ATTEMPTS:
+                raise Drift(self, texts)
+            cause = Conflict.Cause.CLASSIFIER_FAILED if self.classifier_failed else Conflict.Cause.CONTENDED
+            return defer(log, new, cause, self._nearest_of(found))
+        return apply_finding(log, new, self.embedded, {old: self._relation(old, new) for old in found})
+
+    def _relation(self, old: Version, new: Version) -> Relation:
+        relation = Relation.SAME if self._is_identical(old.text) else self.relations.get(old.text, Relation.UNRELATED)
+        if old.subject_key == new.subject_key or relation == Relation.UNRELATED:
+            return relation
+        # The newcomer names no subject. It may repeat a finding that has one, but can never change or retire it.
+        if relation == Relation.SAME and (old.verified or not new.verified):
+            return relation
+        return Relation.UNSURE if relation in (Relation.CONTRADICTS, Relation.UNSURE) else Relation.UNRELATED
+
+    def _is_identical(self, text: str) -> bool:
+        return folded(text) == folded(self.draft.text)
+
+    def _unclassified(self, findings: Iterable[Version]) -> list[str]:
+        return sorted(
+            {one.text for one in findings if one.text not in self.relations and not self._is_identical(one.text)}
+        )
+
+    def _close_enough(self, found: Sequence[Neighbour]) -> set[UUID]:
+        self.similarities |= {one.memory_id: one.similarity for one in found}
+        return {one.memory_id for one in found if one.similarity >= self.classifier.min_similarity}
+
+    def _nearest_of(self, findings: Sequence[Version]) -> list[Version]:
+        """With no classification to go by, staff are shown the likeliest rival."""
+        return [max(findings, key=lambda one: self.similarities.get(one.memory_id, -1))]
+
+    def _version(self, customer: Customer | None, now: datetime) -> Version:
+        draft = self.draft
+        return Version(
+            tenant_id=self.caller.tenant_id,
+            kind=Kind.FINDING,
+            channel=self.caller.channel,
+            customer=customer,
+            verified=self.caller.role == Role.SHOP,
+            occurred_at=now,
+            text=draft.text,
+            subject=draft.subject,
+            attribute=draft.attribute,
+            subject_key=key_of(draft.subject),
+            attribute_key=key_of(draft.attribute),
+            value=draft.value or draft.text,
+            valid_from=draft.valid_from or now,
+            is_dated=draft.valid_from is not None,
+            confidence=draft.confidence,
+            run=draft.run,
+        )
+
+
+def _by_value(old: Version, new: Version) -> Relation:
+    return Relation.SAME if folded(old.value) == folded(new.value) else Relation.CONTRADICTS
+
+
+def _unless_erased(customer: Customer | None) -> Customer | None:
+    if customer and customer.erased_at:
+        raise Erased
+    return customer

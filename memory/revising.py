@@ -1,0 +1,61 @@
+"""Staff change part of a memory, starting from the version that they had in front of them."""
+
+from collections.abc import Collection
+from typing import Any
+
+from memory.cases import replace_version
+from memory.deferral import logging_rejection
+from memory.drafts import CaseDraft, Erased, FindingDraft, authorship, common_fields
+from memory.embedding.embedders import across_model_change, embedder_for
+from memory.log import Embedded, Log, Written, read_head, write_log
+from memory.models import Operation, State, Version
+from recall_site.errors import Refused
+from recall_site.keys import Caller
+
+# The columns behind each request field that is not called the same.
+COLUMNS = {"problem": ("text",), "action": ("action_amount_minor", "action_currency")}
+
+
+@across_model_change
+def revise(
+    *, caller: Caller, base: Version, draft: CaseDraft | FindingDraft, changed: Collection[str], verified: bool
+) -> Written:
+    """Apply the `changed` fields of `draft` to the current version. If that is no longer `base`, it is a conflict."""
+    values: dict[str, Any] = _values(draft, caller, base) | {"verified": verified}
+    changes = {column: values[column] for name in changed for column in COLUMNS.get(name, (name,))}
+    embedded = None
+    if "text" in changes:
+        embedded = Embedded.of(embedder_for(read_head(caller.tenant_id)), changes["text"])
+        if (
+            isinstance(draft, FindingDraft) and base.value == base.text
+        ):  # A value that was only ever the text follows it.
+            changes.setdefault("value", changes["text"])
+
+    def apply(log: Log) -> Written:
+        current = Version.objects.get(memory_id=base.memory_id, replaced_position=None)
+        if current.redacted:
+            raise Erased
+        if all(getattr(current, column) == value for column, value in changes.items()):
+            return Written(Operation.NOOP, current, log.head.position)
+        if current.state != State.ACCEPTED:
+            raise Refused("This write was parked or dismissed as a conflict. Resolve conflicts in the admin.")
+        version = current.revised(**changes, **authorship(caller))
+        return replace_version(log, version, current, embedded, expected_version=base.number)
+
+    with logging_rejection(caller):
+        return write_log(caller.tenant_id, apply)
+
+
+def _values(draft: CaseDraft | FindingDraft, caller: Caller, base: Version) -> dict[str, Any]:
+    values = common_fields(draft, caller)
+    if isinstance(draft, FindingDraft):
+        return values | {"text": draft.text, "value": draft.value or draft.text, "confidence": draft.confidence}
+    return values | {
+        "text": draft.problem,
+        "resolution": draft.resolution,
+        "channel": draft.channel,
+        "outcome": draft.outcome,
+        "occurred_at": draft.occurred_at or base.occurred_at,
+        "action_amount_minor": draft.action.amount_minor if draft.action else None,
+        "action_currency": draft.action.currency if draft.action else "",
+    }

@@ -1,0 +1,116 @@
+"""A tiered read: an exact id or title, then labels, numbers, keywords and links, then meaning."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from functools import partial
+from typing import NamedTuple
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from memory.models import Embedding, LogHead, Status, Version, held_at
+from memory.search import terms
+from memory.search.nearest import exactly, nearest, occupied
+from memory.search.shelf import Neighbour
+from memory.vectors import Vector
+
+# A longer query is a sentence, and its meaning ranks better than its words.
+MAX_QUERY_KEYWORDS = 3
+MAX_QUERY_NUMBERS = 5
+
+
+class Tier(StrEnum):
+    EXACT = "exact"
+    STRUCTURED = "structured"
+    SEMANTIC = "semantic"
+
+
+class Hit(NamedTuple):
+    version: Version
+    similarity: float
+    tier: Tier
+
+
+@dataclass
+class Search:
+    """One query against the memory at one position and one moment."""
+
+    tenant_id: UUID
+    model: str
+    position: int
+    shelves: Sequence[str]
+    run: str
+    vector: Vector
+    k: int
+    now: datetime
+    hits: list[Hit] = field(default_factory=list)
+    # When a finding that this search looked at starts or stops being true, which no write will announce.
+    changes_at: datetime | None = None
+
+    def by_tiers(self, head: LogHead, query: str) -> list[Hit]:
+        """Call it in the snapshot in which `head` was read."""
+        shelves = occupied(head, self.shelves)
+        if not shelves:
+            return []
+        self._among(terms.matches(terms.name_key(self.tenant_id, query), shelves), Tier.EXACT)
+        if len(self.hits) < self.k:
+            self._among(self._structured(query, shelves), Tier.STRUCTURED)
+        if self.run:
+            return self.by_exact_meaning()
+        self._take(partial(nearest, head, shelves, self.vector), Tier.SEMANTIC)
+        return self.hits
+
+    def by_exact_meaning(self) -> list[Hit]:
+        self._take(partial(exactly, self._embeddings(), self.vector), Tier.SEMANTIC)
+        return self.hits
+
+    def _structured(self, query: str, shelves: Sequence[str]) -> set[UUID]:
+        found = set(terms.matches(terms.label_key(self.tenant_id, query), shelves))
+        for key in terms.number_keys(self.tenant_id, query)[:MAX_QUERY_NUMBERS]:
+            found.update(terms.selective(key, shelves))
+        if not self.hits and 0 < len(keys := terms.keyword_keys(self.tenant_id, query)) <= MAX_QUERY_KEYWORDS:
+            found |= terms.having_all(keys, shelves)
+        for hit in self.hits:
+            found.update(map(UUID, hit.version.links))
+            found.update(terms.matches(terms.link_key(self.tenant_id, hit.version.memory_id), shelves))
+        return found
+
+    def _embeddings(self) -> QuerySet[Embedding]:
+        """Every tier's candidates come through here, so none can reach another customer's shelf."""
+        embeddings = Embedding.objects.filter(
+            held_at(self.position, until="retired_position"),
+            tenant_id=self.tenant_id,
+            model=self.model,
+            shelf__in=self.shelves,
+        )
+        if not self.run:
+            return embeddings
+        in_run = Version.objects.filter(held_at(self.position), tenant_id=self.tenant_id, run=self.run)
+        return embeddings.filter(memory_id__in=in_run.values("memory_id"))
+
+    def _among(self, memory_ids: Collection[UUID], tier: Tier) -> None:
+        if memory_ids:
+            self._take(partial(exactly, self._embeddings().filter(memory_id__in=memory_ids), self.vector), tier)
+
+    def _take(self, fetch: Callable[[int], list[Neighbour]], tier: Tier) -> None:
+        """Fill up to k with live memories, asking for more while findings of another time are in the way."""
+        limit, seen = self.k, {hit.version.memory_id for hit in self.hits}
+        while len(self.hits) < self.k:
+            found = fetch(limit)
+            new = [one for one in found if one.memory_id not in seen]
+            seen.update(one.memory_id for one in new)
+            held = Version.objects.filter(held_at(self.position), memory_id__in=[one.memory_id for one in new])
+            versions = {version.memory_id: version for version in held}
+            for one in new:
+                if self._is_live(version := versions[one.memory_id]) and len(self.hits) < self.k:
+                    self.hits.append(Hit(version, one.similarity, tier))
+            if len(found) < limit:
+                return
+            limit *= 4
+
+    def _is_live(self, version: Version) -> bool:
+        coming = [time for time in (version.valid_from, version.valid_to, self.changes_at) if time and time > self.now]
+        self.changes_at = min(coming, default=None)
+        return version.status_at(self.now) == Status.LIVE

@@ -1,0 +1,104 @@
+"""Turns what staff typed in a note into a write, checked by the API's own rules."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+from memory.api.requests import CaseRequest, FindingRequest, case_draft, finding_draft
+from memory.cases import put_case
+from memory.drafts import CaseDraft, Erased, FindingDraft, as_uuid
+from memory.findings.resolver import remember
+from memory.log import Written
+from memory.models import Kind, Version
+from memory.revising import revise
+from memory.vault.names import FOLDERS, obsidian_tag
+from memory.vault.notes import WIKILINK, Note, parse
+from memory.vault.projection import rendered
+from recall_site.api.fields import validated
+from recall_site.errors import InvalidFile
+from recall_site.keys import Caller
+from recall_site.limits import MAX_REF_LENGTH, MAX_TEXT_LENGTH
+from recall_site.text import is_storable
+
+NEW_NOTE_SOURCE = "vault"
+EDITABLE = {
+    Kind.CASE.value: ("title", "source", "channel", "outcome", "verified", "occurred_at"),
+    Kind.FINDING.value: ("title", "source", "value", "confidence", "verified"),
+}
+# A finding's place in time and its scope are the resolver's to decide. To change those, write a new note.
+FIXED = ("kind", "status", "ref", "subject", "attribute", "customer", "run", "valid_from", "valid_to")
+
+
+def write_from_note(*, caller: Caller, note: Note, path: Path) -> Written:
+    """`path` is relative to the tenant's folder."""
+    memory_id = as_uuid(note.text("id"))
+    if memory_id is None:
+        return _create(caller, note, path)
+    versions = Version.objects.filter(tenant_id=caller.tenant_id, memory_id=memory_id)
+    number = note.text("version")
+    base = versions.filter(number=int(number)).first() if number.isdecimal() and len(number) < 10 else None
+    if base is None:
+        raise InvalidFile("its id and version are not those of a memory; remove both to add it as a new one")
+    if base.redacted:
+        raise Erased
+    return _edit(caller, note, base)
+
+
+def _edit(caller: Caller, note: Note, base: Version) -> Written:
+    """Only what differs from the note as it was written counts, so an edit undoes no one else's change."""
+    original = parse(*rendered([base]).values())
+    for name in FIXED:
+        if note.text(name) not in ("", original.text(name)):
+            raise InvalidFile(f"its {name} cannot be changed here; put it back, or write a new note")
+    typed, was = (_fields(one, base.kind, base.tenant_id, base.tags) for one in (note, original))
+    changed = {name for name in typed if typed[name] != was[name]}
+    draft = _draft(base.kind, base.ref, typed, note)
+    return revise(caller=caller, base=base, draft=draft, changed=changed, verified=typed["verified"] == "true")
+
+
+def _create(caller: Caller, note: Note, path: Path) -> Written:
+    kind = note.text("kind").lower() or (Kind.CASE if path.parts[0] == FOLDERS[Kind.CASE] else Kind.FINDING)
+    if kind not in Kind.values:
+        raise InvalidFile("its kind must be case or finding")
+    fields = _fields(note, kind, caller.tenant_id, [])
+    fields |= {name: note.text(name) or None for name in ("customer", "subject", "attribute", "valid_from", "run")}
+    fields |= {"title": fields["title"] or path.stem, "source": fields["source"] or NEW_NOTE_SOURCE}
+    draft = _draft(kind, note.text("ref") or path.stem, fields, note)
+    if isinstance(draft, FindingDraft):
+        return remember(caller=caller, draft=draft)
+    return put_case(caller=caller, draft=replace(draft, expected_version=0))
+
+
+def _fields(note: Note, kind: str, tenant_id: UUID, tags: list[str]) -> dict[str, Any]:
+    """In the API's terms. `tags` are the memory's own, which a note spells in Obsidian's way."""
+    text, resolution = note.sections(kind)
+    spelt = {obsidian_tag(tag): tag for tag in tags}
+    evidence = (one.partition(":") for one in note.items("evidence"))
+    fields: dict[str, Any] = {
+        **{name: note.text(name) or None for name in EDITABLE[kind]},
+        "verified": note.text("verified").lower() or None,
+        "tags": [spelt.get(tag, tag.removeprefix("#")) for tag in note.items("tags")],
+        "links": _linked_ids(note, tenant_id),
+        "evidence": [{"type": type.strip(), "value": value.strip()} for type, _, value in evidence],
+        "note_extras": note.extras,
+    }
+    if kind == Kind.FINDING:
+        return fields | {"text": text}
+    amount, _, currency = note.text("refund").partition(" ")
+    action = {"type": "refund", "amount": amount, "currency": currency} if amount else None
+    return fields | {"problem": text, "resolution": resolution, "action": action}
+
+
+def _linked_ids(note: Note, tenant_id: UUID) -> list[str]:
+    """A link to a note that is no memory is left as it is."""
+    names = [name.split("/")[-1].strip() for name in WIKILINK.findall("\n".join([*note.items("links"), note.body]))]
+    targets = Version.objects.filter(tenant_id=tenant_id, replaced_position=None, redacted=False, note_name__in=names)
+    return sorted(map(str, targets.values_list("memory_id", flat=True)))
+
+
+def _draft(kind: str, ref: str, fields: dict[str, Any], note: Note) -> CaseDraft | FindingDraft:
+    if not is_storable(note.extras + ref) or len(note.extras) > MAX_TEXT_LENGTH or len(ref) > MAX_REF_LENGTH:
+        raise InvalidFile("its name or properties are too long, or hold characters that cannot be stored")
+    data = validated(CaseRequest() if kind == Kind.CASE else FindingRequest(), fields)
+    return replace(case_draft(ref, data) if kind == Kind.CASE else finding_draft(data), note_extras=note.extras)

@@ -1,0 +1,83 @@
+"""Erasing a customer. Their words go; the money, and what replay needs, stays."""
+
+import sqlite3
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db.models import F, Q
+
+from ledger.decisions import PERSONAL_FIELDS
+from ledger.models import Decision, Order
+from memory.erasure import Forgotten, Person, forget, forget_notes
+from memory.log import Log, write_log
+from memory.models import Trace
+from recall_site.customers import CustomerDetails, ensure_customers
+from recall_site.db.dialects import dialect
+from recall_site.errors import NotFound, Refused, Unavailable
+from recall_site.identifiers import digest
+from recall_site.models import Customer, Event, Identifier
+
+
+@dataclass(frozen=True)
+class Erasure:
+    forgotten: Forgotten
+    decisions: int
+
+
+def erase_customer(*, tenant_id: UUID, customer: str, actor: str) -> Erasure:
+    """Safe to repeat, which also finishes one that was interrupted."""
+    try:
+        erasure = write_log(tenant_id, lambda log: _erase(log, customer, actor))
+    except sqlite3.Error as error:
+        raise Unavailable(f"Nothing was erased, because the embedding cache cannot be cleared: {error}.") from error
+    dialect().drop_old_pages()
+    try:
+        forget_notes(tenant_id)
+    except OSError as error:
+        raise Unavailable(f"The database is erased, but the vault is not: {error.strerror}. Erase again.") from error
+    return erasure
+
+
+def _erase(log: Log, name: str, actor: str) -> Erasure:
+    ids = [customer.id for customer in _customers_named(log.tenant_id, name)]
+    identifiers = Identifier.objects.filter(customer__in=ids)
+    # An identifier that someone else also holds, such as a household's phone, does not single these out.
+    others = Identifier.objects.filter(digest__in=identifiers.values("digest")).exclude(customer__in=ids)
+    own = list(identifiers.exclude(digest__in=others.filter(customer__erased_at=None).values("digest")))
+    digests = {identifier.digest for identifier in own}
+    # Touching their orders makes a refund that is under way start again, and see that they are erased.
+    Order.objects.filter(customer__in=ids).update(synced_at=F("synced_at"))
+    theirs = Q(customer_digest__in=digests) | Q(order__in=Order.objects.filter(customer__in=ids))
+    decisions = Decision.objects.filter(theirs, tenant_id=log.tenant_id)
+    addresses = {one.value for one in own if one.value and one.kind in (Identifier.Kind.EMAIL, Identifier.Kind.PHONE)}
+    trace_ids = set(decisions.exclude(trace=None).values_list("trace_id", flat=True))
+    forgotten = forget(log, Person(ids, digests, addresses, trace_ids))
+    count = decisions.filter(redacted=False).update(**dict.fromkeys(PERSONAL_FIELDS, ""), redacted=True)
+    identifiers.update(value="")
+    Customer.objects.filter(pk__in=ids, erased_at=None).update(name="", erased_at=log.now)
+    counts = {"memories": len(forgotten.memory_ids), "traces": forgotten.traces, "decisions": count}
+    log.note(Event.Kind.ERASURE, actor, "Erased a customer.", takes_position=True, customers=ids, **counts)
+    return Erasure(forgotten, count)
+
+
+def _customers_named(tenant_id: UUID, name: str) -> list[Customer]:
+    """The customer, with any who is known only by identifiers that are theirs: the same person, met earlier."""
+    named = digest(tenant_id, name)
+    holders = _holding({named})
+    if not holders:
+        spoke = (
+            Decision.objects.filter(customer_digest=named).exists()
+            or Trace.objects.filter(customer_digest=named).exists()
+        )
+        if not spoke:
+            raise NotFound("This tenant knows no such customer.")
+        return [customer for customer in ensure_customers(tenant_id, [CustomerDetails.named_by(name)]) if customer]
+    digests = max(holders.values(), key=len)
+    if any(not held <= digests for held in holders.values()):
+        raise Refused("Several customers share that identifier. Name this one by their id or e-mail address.")
+    return [customer for customer, held in _holding(digests).items() if held <= digests]
+
+
+def _holding(digests: set[str]) -> dict[Customer, set[str]]:
+    customers = Customer.objects.filter(identifiers__digest__in=digests).distinct().prefetch_related("identifiers")
+    return {customer: {identifier.digest for identifier in customer.identifiers.all()} for customer in customers}

@@ -1,0 +1,165 @@
+"""What a tenant does about conflicts, and how staff resolve the parked ones."""
+
+import re
+
+import pytest
+from django.contrib.auth.models import Permission, User
+
+from memory.models import Source
+from tests.harness.shop import ok, problem
+from tests.harness.staff import log_in
+
+
+def queue(shop):
+    return [conflict["cause"] for conflict in ok(shop.reader.get("conflicts"))["results"]]
+
+
+def opened(shop, written, client=None):
+    """Opens the conflict's page, and returns the function that presses one of its buttons."""
+    client, url = client or shop.admin(), f"/admin/memory/conflict/{written['conflict']}"
+    seen = re.findall(r'name="seen" value="([\w,]*)"', client.get(f"{url}/change/").content.decode())
+    return lambda choice, **more: client.post(f"{url}/answer/", {"choice": choice, "seen": seen, **more}, follow=True)
+
+
+def contradict(shop):
+    shop.set_fact("York")
+    response = shop.try_finding("It is Hull", subject="depot", attribute="town", value="Hull")
+    return response, shop.live()[0] == "Hull"
+
+
+def write_stale(shop):
+    shop.put_case(expected_version=0)
+    shop.put_case(resolution="Second", expected_version=1)
+    response = shop.try_case(resolution="Third", expected_version=1)
+    return response, ok(shop.reader.get("cases/c1"))["resolution"] == "Third"
+
+
+@pytest.mark.parametrize("conflict", [contradict, write_stale])
+@pytest.mark.parametrize(
+    ("setting", "status", "applied", "queued"),
+    [("last-write-wins", 200, True, 0), ("queue", 200, False, 1), ("reject", 409, False, 0)],
+)
+def test_one_setting_governs_contradictions_and_stale_versions(shop, conflict, setting, status, applied, queued):
+    shop.command("configure_memory", "--on-conflict", setting)
+
+    response, was_applied = conflict(shop)
+
+    assert (response.status_code, was_applied, len(queue(shop))) == (status, applied, queued)
+    assert len(shop.events("conflict")) == 1
+    assert shop.breaches() == []
+
+
+def test_a_repeated_write_is_queued_once(shop):
+    shop.set_fact("York")
+
+    first, second = (shop.set_fact("Hull", via=shop.email) for _ in range(2))
+
+    assert (first["finding"], queue(shop)) == (second["finding"], ["weaker_source"])
+
+
+@pytest.mark.parametrize(
+    ("choice", "live", "relied_on"),
+    [
+        ("keep_existing", ["York"], ["York"]),
+        ("keep_incoming", ["Hull"], ["Hull"]),
+        ("keep_both", ["York", "Hull"], ["York"]),
+        ("merge", ["Both"], ["Both"]),
+    ],
+)
+def test_staff_resolve_a_finding_once_and_nothing_is_lost(shop, choice, live, relied_on):
+    shop.command("configure_memory", "--min-similarity", "0")
+    shop.set_fact("York")
+    parked = shop.set_fact("Hull", via=shop.email)
+    press = opened(shop, parked)
+
+    press(choice, text="The depots are in York and Hull", value="Both")
+    again = press("keep_incoming")
+
+    assert (shop.live(), queue(shop)) == (live, [])
+    assert [one["value"] for one in shop.recall("depot")["results"] if one["admission"] == "RELY"] == relied_on
+    chain = shop.history(parked)["results"]
+    assert {"York", "Hull"} <= {one["value"] for one in chain}
+    assert all(one["superseded_by"] for one in chain if one["status"] != "live")
+    assert b"already resolved" in again.content
+    assert [event["details"]["resolution"] for event in shop.events("resolution")] == [choice]
+    assert shop.breaches() == []
+    assert (shop.set_fact("Bath")["operation"], shop.live()) == ("SUPERSEDE", ["Bath"])
+
+
+@pytest.mark.parametrize(
+    ("choice", "resolutions"),
+    [
+        ("keep_existing", {"Refunded it"}),
+        ("keep_incoming", {"Sent a new one"}),
+        ("keep_both", {"Refunded it", "Sent a new one"}),
+        ("merge", {"Offered either"}),
+    ],
+)
+def test_an_agents_change_to_the_shops_case_waits_for_staff(shop, choice, resolutions):
+    shop.put_case()
+    parked = shop.put_case(resolution="Sent a new one", via=shop.email)
+    assert parked["operation"] == "DEFERRED"
+    assert [(one["resolution"], one["admission"]) for one in shop.recall()["results"]] == [("Refunded it", "RELY")]
+
+    opened(shop, parked)(choice, text="A cracked mirror", resolution="Offered either")
+
+    assert {one["resolution"] for one in shop.recall()["results"]} == resolutions
+    assert shop.breaches() == []
+
+
+def test_staff_are_shown_a_rival_that_has_changed_before_it_is_retired(shop):
+    shop.set_fact("York")
+    parked = shop.set_fact("Hull", via=shop.email)
+    press = opened(shop, parked)
+    shop.set_fact("Bath")
+
+    page = press("keep_incoming").content.decode()
+
+    assert ("has changed since" in page, "The depot is in Bath" in page, shop.live()) == (True, True, ["Bath"])
+    opened(shop, parked)("keep_incoming")
+    assert (shop.live(), shop.breaches()) == (["Hull"], [])
+
+
+def test_resolving_needs_its_permission_and_agents_cannot_read_the_queue(shop):
+    shop.set_fact("York")
+    viewer = User.objects.create_user(shop.tenant.name, is_staff=True)
+    viewer.user_permissions.add(Permission.objects.get(codename="view_conflict"))
+
+    assert opened(shop, shop.set_fact("Hull", via=shop.email), shop.admin(viewer))("keep_incoming").status_code == 403
+    for path in ("conflicts", "events"):
+        problem(shop.email.get(path), 403)
+
+
+def test_changes_of_trust_and_policy_in_the_admin_are_logged(shop):
+    client = shop.admin()
+    settings = {"min_similarity": "0.5", "max_age_days": "180", "on_conflict": "queue"}
+
+    client.post(f"/admin/memory/memorysettings/{shop.tenant.id}/change/", settings)
+    for authority in (80, 70):
+        client.post("/admin/memory/source/add/", {"tenant": shop.tenant.id, "name": "Carrier", "authority": authority})
+    client.post(f"/admin/memory/source/{Source.objects.get(tenant=shop.tenant).pk}/delete/", {"post": "yes"})
+
+    assert [event["details"] for event in shop.events("settings_change")] == [
+        {"min_similarity": 0.5, "on_conflict": "queue"}
+    ]
+    assert [event["summary"] for event in shop.events("source_change")] == [
+        "Set the source Carrier: authority to 80.",
+        "Set the source Carrier: authority to 70.",
+        "Removed the source Carrier.",
+    ]
+    assert [event["details"] for event in shop.events("policy_change")] == [{"GBP automatic": "£100.00"}]
+
+
+def test_a_merge_in_a_browser(shop, page):
+    shop.remember("Returns take 30 days")
+    shop.remember("Returns take 14 days", via=shop.email, source="<b>chat</b>")
+    log_in(page, shop.superuser)
+    page.goto(f"/admin/memory/conflict/?tenant__id__exact={shop.tenant.id}")
+    page.get_by_role("link", name="Returns take 14 days").click()
+    page.get_by_text("<b>chat</b>").wait_for()
+
+    page.get_by_label("Text").fill("Returns take 30 days, or 14 in a sale")
+    page.get_by_role("button", name="Merge").click()
+    page.get_by_text("Resolved: merge.").wait_for()
+
+    assert shop.live() == ["Returns take 30 days, or 14 in a sale"]
