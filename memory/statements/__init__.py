@@ -1,8 +1,9 @@
 """Offline rules for how two free-text facts relate.
 
 A text becomes tokens (`tokens`, `quantities`, `dates`), then clauses (`parsing`, `canonical`). Two clauses may follow
-from each other (`entailment`) or clash (`conflicts`, `rivals`, `values`, `loose`); `comparing` gives the verdict.
-Whatever no rule recognises is UNRELATED, so a gap in the word lists (`grammar`, `lexicon`) keeps both facts live.
+from each other (`entailment`) or clash (`conflicts`, `rivals`, `values`); `comparing` gives the verdict.
+What those rules leave goes to a fallback (`gists`, `doubts`) that can only answer UNSURE, so a gap in the word lists
+(`grammar`, `lexicon`) retires nothing.
 """
 
 from memory.statements.comparing import clear_caches, compare

@@ -51,6 +51,7 @@ class Clause:
     verb: str  # The base form; empty when none was found.
     slots: tuple[Slot, ...]
     tense: Tense = Tense.PRESENT
+    perfect: bool = False  # "Has been sent", which says how things stand, as "was sent" need not.
     passive: bool = False
     negated: bool = False
     manner: frozenset[str] = frozenset()  # Modals, hedges and adverbs such as "only".

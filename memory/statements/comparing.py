@@ -6,6 +6,7 @@ from functools import lru_cache
 from memory.statements.clauses import Clause
 from memory.statements.conflicts import RETRACTION, conflict
 from memory.statements.entailment import entails
+from memory.statements.gists import Gist
 from memory.statements.parsing import parse
 from memory.statements.relations import Comparison, Relation, clash
 from memory.statements.tokens import normalise
@@ -21,6 +22,7 @@ _COMPATIBLE = Comparison(Relation.UNRELATED, "no conflict found")
 class _Reading:
     literal: str
     clauses: tuple[Clause, ...]
+    gists: tuple[Gist, ...]
 
 
 def compare(existing: str, incoming: str, *, same_subject: bool = False) -> Comparison:
@@ -37,7 +39,7 @@ def compare(existing: str, incoming: str, *, same_subject: bool = False) -> Comp
         return Comparison(Relation.SAME, "nothing new")
     if _covers(new.clauses, old.clauses):
         return Comparison(Relation.REFINES, "added detail")
-    return _clash(old.clauses, new.clauses) or _COMPATIBLE
+    return _clash(old, new) or _COMPATIBLE
 
 
 def clear_caches() -> None:
@@ -48,7 +50,7 @@ def clear_caches() -> None:
 @lru_cache(maxsize=CACHED_TEXTS)
 def _read(text: str, same_subject: bool) -> _Reading:
     clauses = parse(text, same_subject=same_subject) if len(text) <= MAX_PARSED_CHARACTERS else ()
-    return _Reading(normalise(text).casefold().rstrip(".!。। "), clauses)
+    return _Reading(normalise(text).casefold().rstrip(".!。। "), clauses, tuple(map(Gist, clauses)))
 
 
 def _covers(fuller: tuple[Clause, ...], lesser: tuple[Clause, ...]) -> bool:
@@ -66,11 +68,14 @@ def _may_qualify(clause: Clause) -> bool:
     return not clause.verb or points_back or bool(is_exception)
 
 
-def _clash(old: tuple[Clause, ...], new: tuple[Clause, ...]) -> Comparison | None:
+def _clash(existing: _Reading, incoming: _Reading) -> Comparison | None:
+    old, new = existing.clauses, incoming.clauses
     ours, theirs = (frozenset().union(*(clause.identifiers for clause in text)) for text in (old, new))
     if ours and theirs and not ours & theirs:
         return None
-    findings = {(i, j): conflict(one, other) for i, one in enumerate(old) for j, other in enumerate(new)}
+    findings = {
+        (i, j): conflict(one, other) for i, one in enumerate(existing.gists) for j, other in enumerate(incoming.gists)
+    }
     evidence, reason = max(findings.values())
     if not evidence:
         return None

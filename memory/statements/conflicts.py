@@ -5,16 +5,17 @@ from dataclasses import replace
 
 from memory.statements import lexicon, rivals
 from memory.statements.clauses import OBJECT, Clause, Tense, unmatched
+from memory.statements.doubts import in_doubt
+from memory.statements.gists import Gist
 from memory.statements.grammar import HEDGES, words
-from memory.statements.lexicon import CLASS_OF, LIGHT_WORDS, OPPOSITES
-from memory.statements.loose import loose_clash
+from memory.statements.lexicon import LIGHT_WORDS, OPPOSITES
 from memory.statements.tokens import keys
 from memory.statements.values import Evidence, clear_if, differences
 
 Finding = tuple[Evidence, str]
 RETRACTION = "retraction"
 
-_HARMLESS_MANNER = words("only always also can again however being permanently temporarily")
+_HARMLESS_MANNER = words("only always also again however being permanently temporarily")
 _GRANTING_VERBS = ("get", "give", "offer")
 _RIVALS = [
     (rivals.rival_amounts, "differing quantities"),
@@ -25,19 +26,20 @@ _RIVALS = [
 ]
 
 
-def conflict(first: Clause, second: Clause) -> Finding:
+def conflict(one: Gist, other: Gist) -> Finding:
     """The strongest evidence that the two cannot both hold, and its reason."""
-    if first.head != second.head and first.topic.isdisjoint(second.topic) and not (first.changed or second.changed):
+    first, second = one.clause, other.clause
+    if (
+        first.head != second.head
+        and one.content.isdisjoint(other.content)
+        and first.topic.isdisjoint(second.topic)
+        and not (first.changed or second.changed)
+    ):
         return Evidence.NONE, ""
-    first, second = _without_causes(first), _without_causes(second)
     evidence, reason = max([*_findings(first, second), *_findings(second, first)])
+    if not evidence and (in_doubt(one, other) or in_doubt(other, one)):
+        evidence, reason = Evidence.SOME, "same matter, differing detail"
     return (evidence, reason) if reason == RETRACTION else (min(evidence, _ceiling(first, second)), reason)
-
-
-def _without_causes(clause: Clause) -> Clause:
-    if not any(slot.role == "because" for slot in clause.slots):
-        return clause
-    return replace(clause, slots=tuple(slot for slot in clause.slots if slot.role != "because"))
 
 
 def _ceiling(first: Clause, second: Clause) -> Evidence:
@@ -60,7 +62,6 @@ def _ceiling(first: Clause, second: Clause) -> Evidence:
 
 
 def _findings(first: Clause, second: Clause) -> Iterator[Finding]:
-    yield loose_clash(first, second), "similar wording, differing detail"
     yield _retraction(first, second), RETRACTION
     if not first.verb or not second.verb:
         return
@@ -119,14 +120,11 @@ def _replaced(change: Clause, old: Clause) -> Evidence:
     new_slots, old_slots = unmatched(change, old)
     if len(new_slots) != 1 or len(old_slots) != 1 or old_slots[0].narrows_subject or not old_slots[0].phrase:
         return Evidence.NONE
-    new, previous = keys(new_slots[0].phrase), keys(old_slots[0].phrase)
+    previous = keys(old_slots[0].phrase)
     is_named = bool(change.replaces) and previous[-len(change.replaces) :] == keys(change.replaces)
     if keys(change.subject) == keys(old.subject) and is_named:
         return clear_if(change.verb in (old.verb, "switch", "be") and "and" not in previous)
-    kinds = {CLASS_OF.get(key) for key in (*new, *previous)}
-    is_kindred = len(kinds) == 1 and None not in kinds and new != previous
-    is_related = keys(change.subject) == keys(old.subject) or old.head in kinds
-    return Evidence.SOME if change.verb == "switch" and is_related and (is_kindred or is_named) else Evidence.NONE
+    return Evidence.NONE
 
 
 def _retraction(notice: Clause, claim: Clause) -> Evidence:

@@ -76,6 +76,8 @@ def _adds_detail(clause: Clause, slot: Slot) -> bool:
         return True
     if clause.tense is not Tense.PAST or any(token.amount for token in clause.slot(OBJECT) if clause.verb == "be"):
         return False
+    if keys(clause.subject) in ((), ("customer",), (lexicon.CUSTOMER,), (lexicon.SHOP,)):
+        return False  # People do a thing more than once, so this may be another occasion.
     is_when = slot.role in ("on", "at") and (first.kind is Kind.DATE or bool(first.amount))
     is_how = slot.role in ("by", "with", "to", "from") and (first.capital or first.key in CLASS_OF)
     return is_when or is_how or (slot.role == "about" and clause.verb != "be")

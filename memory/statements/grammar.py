@@ -81,3 +81,12 @@ _IRREGULAR_PASTS = frozenset(form for entry in _IRREGULAR.split(", ") for form i
 
 def is_past_form(text: str) -> bool:
     return text in _IRREGULAR_PASTS or text == "used" or (len(text) > 4 and text[-2:] == "ed" and text[-3] != "e")
+
+
+def stem(text: str) -> str:
+    """Merges a word's forms, and now and then two words: good for finding a candidate, never for retiring one."""
+    text = VERB_FORMS.get(text, text)
+    if len(text) > 5 and text.endswith(("ing", "ed")) and not text.endswith("eed"):
+        text = text.removesuffix("ing") if text.endswith("ing") else text[:-2]
+        text = text[:-1] if text[-1] == text[-2] and text[-1] not in "lsz" else text
+    return text.removesuffix("e") if len(text) > 4 else text

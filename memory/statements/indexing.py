@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from memory.statements.grammar import FUNCTION_WORDS, VERB_FORMS
+from memory.statements.grammar import FUNCTION_WORDS, VERB_FORMS, stem
 from memory.statements.tokens import Kind, Token, compose, scan
 
 # Thai, kana and Han are written without spaces, so overlapping pairs of characters stand in for words.
@@ -25,13 +25,4 @@ def _keywords(token: Token) -> list[str]:
         return [token.key.casefold()]
     if _UNSPACED.fullmatch(token.text):
         return [token.text[at : at + 2] for at in range(max(len(token.text) - 1, 1))]
-    return [] if token.text.casefold() in FUNCTION_WORDS else [_stem(token)]
-
-
-def _stem(token: Token) -> str:
-    """Keener than the comparison's, because a loose match here only finds a candidate."""
-    stem = VERB_FORMS.get(token.text, token.key)
-    if len(stem) > 5 and stem.endswith(("ing", "ed")) and not stem.endswith("eed"):
-        stem = stem.removesuffix("ing") if stem.endswith("ing") else stem[:-2]
-        stem = stem[:-1] if stem[-1] == stem[-2] and stem[-1] not in "lsz" else stem
-    return stem.removesuffix("e") if len(stem) > 4 else stem
+    return [] if token.text.casefold() in FUNCTION_WORDS else [stem(VERB_FORMS.get(token.text, token.key))]

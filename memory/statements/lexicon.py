@@ -19,7 +19,11 @@ MANY_VALUED_STATES = words("available allergic compatible suitable interested el
 MEASURING_VERBS = words("be cost weigh take last hold measure have contain owe charge get earn expire open close")
 # These happen once, so their date or time has one value.
 SCHEDULING_WORDS = words("end start expire arrive due scheduled expected launch renew born reopen reopens")
-CHANGING_VERBS = words("change switch move update increase reduce raise lower rise fall drop extend cut upgraded")
+CHANGING_VERBS = words(
+    "change switch move update increase reduce raise lower rise fall drop extend cut upgraded downgraded"
+)
+# These say little but where something goes or how it is done, so one may stand for another.
+ROUTING_VERBS = words("go give send ship deliver issue pay make do done process handle come arrive")
 LOCATING_VERBS = words("live based located headquartered situated")
 USUALLY_SINGLE_SLOTS = {("work", "for"), ("work", "at"), ("work", "as"), ("make", "in"), ("make", "from")}
 AFFILIATING_VERBS = words("play drive race")
@@ -42,8 +46,13 @@ ATTRIBUTES = OFFICES | words(
 LOOSE_ATTRIBUTES = words(
     "status code number id reference supplier contact agent partner warehouse discount policy director"
 )
+# These pass through states, one at a time.
+TRACKED_THINGS = words(
+    "order parcel shipment shipping ticket case claim complaint dispute request return refund replacement repair "
+    "payment invoice account subscription membership booking application voucher code status"
+)
 NUMBERED_THINGS = words("order item ticket invoice case parcel return")
-SINGLING_ADJECTIVES = words("managing preferred favourite default main primary only sole tracking account vat")
+SINGLING_ADJECTIVES = words("managing head preferred favourite default main primary only sole tracking account vat")
 PREMISES = words("warehouse office headquarter hq depot factory shop store showroom studio") | {SHOP}
 OFFICE_OF_VERB = {"own": "owner", "manage": "manager", "chaired": "chair", "headed": "head"}
 POSTS = words("position post role office title job")
@@ -109,9 +118,18 @@ OPPOSITES = frozenset(
     frozenset((one, other)) for left, right in _OPPOSITES for one in words(left) for other in words(right)
 )
 STATES = frozenset().union(*OPPOSITES) - words("on off over up down") | MANY_VALUED_STATES
+_QUALITIES = words(
+    "dishwasher_safe machine_washable hand_wash refundable returnable compatible suitable cheap expensive"
+)
+PASSING_STATES = (STATES - _QUALITIES) | words("out back over down ready gone upstairs downstairs")
+# A thing has any number of these: "oven safe", "waterproof", "washable", "handmade".
+QUALITY_ENDINGS = ("safe", "free", "proof", "friendly", "resistant", "certified", "able", "ible", "made", "member")
 
 DISPROVED = words("retracted debunked disproved disproven refuted myth false untrue hoax")
 ENDED = words("withdrawn discontinued ended scrapped abolished revoked expired cancelled removed stopped dropped")
+WITHHOLDING = words("banned excluded suspended paused lapsed quit finished closed shut ceased waived")
+# Stems alike enough to raise a doubt, though not to retire a fact.
+NEAR_SYNONYMS = {"deliver": "ship", "shut": "close", "payment": "pay", "in_stock": "available", "stock": "available"}
 CLAIM_NOUNS = words("claim idea theory statement belief notion rumour finding")
 # Words that carry little of what a policy is about: "the returns window" is "returns are accepted within".
 LIGHT_WORDS = {SHOP} | words(
@@ -127,11 +145,12 @@ REGIONS = words(
     "cornwall surrey norfolk suffolk"
 )
 WIDE_REGIONS = words("uk usa europe eu asia africa america")
-# An unknown place may be a district of one of these, but not of another city.
-METROPOLISES = frozenset({("london",), ("new", "york"), ("paris",), ("berlin",), ("tokyo",), ("sydney",)})
+# An unknown place may be a district of one of these.
 CITIES = words(
+    "aberdeen bradford coventry derby dundee exeter hull norwich plymouth portsmouth reading southampton swansea "
     "london manchester birmingham leeds liverpool bristol sheffield newcastle nottingham leicester glasgow edinburgh "
     "cardiff belfast dublin york bath oxford cambridge brighton paris lyon berlin munich hamburg madrid barcelona rome "
     "milan lisbon amsterdam vienna boston chicago seattle austin denver toronto sydney melbourne tokyo delhi mumbai"
 )
+PARTS_OF_BUILDINGS = words("flat unit building floor suite room apartment block")
 STREETS = words("street road lane avenue square close way park estate")

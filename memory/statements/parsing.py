@@ -99,6 +99,7 @@ def _clause(tokens: list[Token]) -> Clause:
         verb=group.verb,
         slots=(*fronted, *(replace(slot, narrows_subject=True) for slot in about), *_slots(after)),
         tense=group.tense,
+        perfect=group.perfect,
         passive=group.passive,
         negated=negated,
         manner=manner | group.modals,

@@ -64,7 +64,9 @@ def _is_one_measure(first: Clause, second: Clause, slot: Slot, amount: Amount) -
     if first.is_plural and first.head in ("gift_card", "voucher") and is_money(amount):
         return Evidence.NONE  # They come in several values.
     if first.verb in lexicon.MEASURING_VERBS | lexicon.SCHEDULING_WORDS:
-        return clear_if(amount.dimension != "clock" or state not in (("closed",), ("open",)) or slot.role != "at")
+        # A shop opens once a day, but tours start, and a class is held, at several times.
+        recurs = slot.role == "at" and (first.verb == "be" or (first.is_plural and first.verb in ("start", "arrive")))
+        return clear_if(amount.dimension != "clock" or not recurs or first.head in ATTRIBUTES | {"cutoff"})
     is_personal = keys(first.subject) in ((), ("customer",), (lexicon.CUSTOMER,))
     is_property = slot.role == "at" or (slot.role == OBJECT and amount.dimension)
     return clear_if(is_property and amount.dimension != "clock" and not is_personal and "can" not in first.manner)
@@ -94,7 +96,7 @@ def rival_names(first: Clause, second: Clause, ours: Slot, theirs: Slot) -> Evid
     if ours.narrows_subject or theirs.narrows_subject or shape(ours.phrase) == Kind.DATE.name:
         return Evidence.NONE
     if first.verb == "live" and ours.role in ("in", "at"):
-        return places_clash(ours.phrase, theirs.phrase)
+        return places_clash(ours.phrase, theirs.phrase, moved=first.changed or second.changed)
     evidence = identities_clash(ours.phrase, theirs.phrase)
     if first.verb in lexicon.AFFILIATING_VERBS and ours.role == "for":
         return evidence
@@ -144,7 +146,7 @@ def _rival_attributes(first: Clause, second: Clause, ours: Slot, theirs: Slot) -
     is_singled = lexicon.SINGLING_ADJECTIVES.intersection(keys(first.subject))
     if first.head in ATTRIBUTES or is_singled:
         if first.head in ("location", "headquarter", "address"):
-            evidence = places_clash(ours.phrase, theirs.phrase)
+            evidence = places_clash(ours.phrase, theirs.phrase, moved=first.changed or second.changed)
         if not evidence and is_singled and shape(ours.phrase) == shape(theirs.phrase) == "plain":
             return Evidence.SOME if "favourite" in is_singled or "preferred" in is_singled else Evidence.NONE
         return min(evidence, clear_if(not is_plural))
@@ -172,21 +174,11 @@ def rival_choices(first: Clause, second: Clause, ours: Slot, theirs: Slot) -> Ev
 
 
 def announced_change(first: Clause, second: Clause, ours: Slot, theirs: Slot) -> Evidence:
-    """A "now" replaces the way something is done; where many values can hold ("now ships to Spain") it adds one."""
-    if ours.narrows_subject or theirs.narrows_subject or ours.items & theirs.items:
+    """A "now" replaces the form in which a task is done. A new means, source or place may only add to the old one."""
+    if not (first.changed or second.changed) or Tense.PAST in (first.tense, second.tense) or "can" in first.manner:
         return Evidence.NONE
-    if "only" in first.manner | second.manner and shape(ours.phrase) == shape(theirs.phrase):
-        is_kindred = classes_clash(ours.phrase, theirs.phrase) or shape(ours.phrase) == "name"
-        return Evidence.SOME if is_kindred else Evidence.NONE
-    if not (first.changed or second.changed) or Tense.PAST in (first.tense, second.tense):
+    if ours.narrows_subject or ours.items & theirs.items or first.verb in MANY_VALUED_VERBS | {"be", "have", "take"}:
         return Evidence.NONE
-    if first.verb in MANY_VALUED_VERBS | {"be", "have", "live", "take"} or "can" in first.manner:
-        return Evidence.NONE
-    if ours.role in _MANNER_ROLES:
-        # "We now advertise in X" may only add X; "we now pack orders in X" says how the same thing is done.
-        is_same_task = first.passive or first.slot(OBJECT) or ours.role == "from"
-        is_alike = shape(ours.phrase) == shape(theirs.phrase)
-        return clear_if(classes_clash(ours.phrase, theirs.phrase) or (is_same_task and is_alike))
-    if ours.role == OBJECT and first.verb in ("use", "switch", "prefer"):
-        return clear_if(classes_clash(ours.phrase, theirs.phrase))
-    return Evidence.SOME if ours.role == OBJECT and first.verb in ("want", "pay") else Evidence.NONE
+    is_same_task = first.passive or first.slot(OBJECT)
+    is_form = ours.role in ("in", "as") and shape(ours.phrase) == shape(theirs.phrase) == "plain"
+    return Evidence.CLEAR if is_same_task and is_form else Evidence.NONE

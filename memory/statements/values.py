@@ -43,6 +43,8 @@ def amounts_clash(first: Amount, second: Amount) -> Evidence:
         return Evidence.SOME  # "5:30" may or may not be 17:30.
     if first.bound != second.bound and {first.bound, second.bound} != {Bound.EXACT, Bound.ROUGHLY}:
         return Evidence.NONE if _fits(first, second) and _fits(second, first) else Evidence.SOME
+    if first.dimension == "clock" and first.low < first.high and (first.high <= second.low or second.high <= first.low):
+        return Evidence.SOME  # A morning's hours and an afternoon's.
     is_inside = any(a.low <= b.low == b.high <= a.high for a, b in ((first, second), (second, first)))
     counts_days_differently = first.system != second.system and "working" in (first.system, second.system)
     return clear_if(not (is_inside or counts_days_differently or first.bound is Bound.ABOVE))
@@ -102,6 +104,8 @@ def _unlike(first: Phrase, second: Phrase) -> Evidence:
 def _may_be_alias(short: Phrase, full: Phrase) -> bool:
     if not shape(short) == shape(full) == "name":
         return False
+    if len(short) == 1 and short[0].text.endswith(("ish", "ese")):
+        return True  # A nationality, perhaps.
     if len(short) == 1:
         return short[0].text == "".join(token.text[0] for token in full) or full[0].text.startswith(short[0].text[:3])
     is_shortened = short[0].key != full[0].key and full[0].text.startswith(short[0].text[:2])
@@ -109,15 +113,19 @@ def _may_be_alias(short: Phrase, full: Phrase) -> bool:
     return short[-1].key == full[-1].key and (is_titled or is_shortened)
 
 
-def places_clash(first: Phrase, second: Phrase) -> Evidence:
+def places_clash(first: Phrase, second: Phrase, *, moved: bool) -> Evidence:
     """As for names, but one place may lie within the other."""
     evidence = _unlike(first, second)
     ours, theirs = _breadth(first), _breadth(second)
-    may_be_district = any(
-        tuple(token.text for token in city) in lexicon.METROPOLISES and other[-1].text not in lexicon.CITIES
-        for city, other in ((first, second), (second, first))
+    may_be_district = not moved and _is_city(first) != _is_city(second) and shape(first) == "name"
+    may_be_part = (first[0].key in lexicon.PARTS_OF_BUILDINGS or second[0].key in lexicon.PARTS_OF_BUILDINGS) and (
+        first[0].key != second[0].key and min(len(first), len(second)) <= 2
     )
-    return evidence if ours == theirs < 2 and not may_be_district else min(evidence, Evidence.SOME)
+    return min(evidence, clear_if(ours == theirs < 2 and not may_be_district and not may_be_part))
+
+
+def _is_city(place: Phrase) -> bool:
+    return any(token.text in lexicon.CITIES for token in place)
 
 
 def _breadth(place: Phrase) -> int:

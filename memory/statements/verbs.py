@@ -17,6 +17,7 @@ class VerbGroup:
     end: int
     verb: str = "be"
     tense: Tense = Tense.PRESENT
+    perfect: bool = False
     passive: bool = False
     negated: bool = False
     modals: set[str] = field(default_factory=set)
@@ -83,6 +84,7 @@ def read_verb(tokens: list[Token], start: int) -> VerbGroup:
         group.verb = VERB_FORMS.get(text, text if is_past_form(text) or not following else following.key)
         group.end += 1
 
+    group.perfect = bool({"has", "have"} & set(auxiliaries)) and (is_perfect or "been" in auxiliaries)
     if "will" in auxiliaries:
         group.tense = Tense.FUTURE
     elif is_perfect or {"was", "were", "did", "had", "been"} & set(auxiliaries) or (not last and is_past_form(text)):

@@ -44,6 +44,8 @@ _REWRITES = {
     "is refundable": "can be refunded",
     "is not refundable": "can not be refunded",
     "lives": "resides",
+    "closes": "shuts",
+    "is open": "stays open",
     "starts": "begins",
     "does not include": "excludes, comes without",
     "do not include": "exclude",
