@@ -19,7 +19,7 @@ _OPPOSITES = frozenset(map(stems, lexicon.OPPOSITES))
 _TWO_ENDS = [stems(pair) for pair in (("open", "close"), ("start", "end"), ("minimum", "maximum"))]
 _CHARGING = stems(words("pay charge cost fee"))
 _WAITING = stems(words("waiting awaiting pending ready in_transit on_hold"))
-_CONTACTS = stems(words("address home phone number email"))
+_CONTACTS = stems(words("address home phone email"))
 _OPPOSED_ROLES = (("to", "from"), ("before", "after"), ("in", "outside"), ("to", "outside"))
 _PLACES = words("in at on with under inside outside near")
 _MEANS = words("by with from through as to in at on into after before")
@@ -44,12 +44,7 @@ def _are_told_apart(one: Gist, other: Gist) -> bool:
     first, second = one.clause, other.clause
     ours, theirs = one.about - other.content, other.about - one.content
     is_narrower = first.head == second.head and (ours or theirs) and not (first.identifiers & second.identifiers)
-    if (
-        (ours - _CONTACTS and theirs)
-        or (ours and theirs - _CONTACTS)
-        or is_narrower
-        or {first.head, second.head} == {SHOP, CUSTOMER}
-    ):
+    if (ours and theirs) or is_narrower or {first.head, second.head} == {SHOP, CUSTOMER}:
         return True
     if first.verb == second.verb != "be" and first.subject and keys(first.subject) == keys(second.slot(OBJECT)):
         return True  # Who does it to whom.

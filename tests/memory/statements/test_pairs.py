@@ -89,6 +89,7 @@ def test_verdict(existing, incoming, relation):
         ("The mug is blue", "The mug is dishwasher safe"),
         ("The mug is in stock", "The mug is handmade"),
         ("The lamp is out of stock", "The lamp costs £40"),
+        ("Her email is verified", "Her phone is verified"),
         ("Order 12 is late", "Order 12 is a gift"),
         ("Fact number 7 about the warehouse", "Fact number 8 about the warehouse"),
         ("Customer 12 prefers email", "Customer 13 prefers SMS"),
