@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ledger.models import Refund
 from ledger.policies import policy_settings
 from ledger.replay import Replay
 from ledger.rules.facts import OrderFacts, Outcome, PolicyFacts, Standing
@@ -20,14 +21,15 @@ def _sentences(replay: Replay) -> Iterator[str]:
     if then.policy != now.policy:
         yield _policy_change(then.policy, now.policy)
     if (other := replay.verdict_under_new_policy) and (other.outcome, other.reason) != (
-        decision.outcome,
-        decision.reason,
+        decision.would_outcome or decision.outcome,
+        decision.would_reason or decision.reason,
     ):
         yield f"Under today's policy, the facts of then would give {other.outcome} ({other.reason})."
     if then.paused != now.paused:
         yield "Automatic refunds have been paused." if now.paused else "Automatic refunds have been resumed."
     if decision.outcome == Outcome.APPROVED:
-        yield f"This decision refunded {decision.amount_display}."
+        has_failed = decision.refund.status == Refund.Status.FAILED
+        yield f"This decision refunded {decision.amount_display}{', but the payout failed' if has_failed else ''}."
     if answer := replay.resolution:
         yield f"Staff have answered the claim: {answer.outcome} ({answer.reason})."
     elif decision.outcome == Outcome.NEEDS_REVIEW:

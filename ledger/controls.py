@@ -5,7 +5,15 @@ from uuid import UUID
 
 from ledger.models import Controls
 from recall_site.db.prepared import Param, Prepared
-from recall_site.models import Tenant
+from recall_site.db.transactions import serializable
+from recall_site.models import Event, Tenant
+
+SWITCHED = {
+    ("paused", True): "Paused refunds.",
+    ("paused", False): "Resumed refunds.",
+    ("shadow", True): "Switched shadow mode on.",
+    ("shadow", False): "Switched shadow mode off.",
+}
 
 _CONTROLS = Prepared(lambda: Controls.objects.filter(tenant_id=Param("tenant_id")))
 
@@ -16,3 +24,15 @@ def start_controls(*, tenant: Tenant, **_: Any) -> None:
 
 def read_controls(tenant_id: UUID) -> Controls:
     return _CONTROLS.objects(tenant_id=tenant_id)[0]
+
+
+@serializable
+def set_controls(*, tenant_id: UUID, actor: str, paused: bool | None = None, shadow: bool | None = None) -> Controls:
+    controls = Controls.objects.select_for_update().get(tenant_id=tenant_id)
+    for name, value in {"paused": paused, "shadow": shadow}.items():
+        if value is not None and value != getattr(controls, name):
+            setattr(controls, name, value)
+            controls.save(update_fields=[name])
+            summary = SWITCHED[name, value]
+            Event.objects.create(tenant_id=tenant_id, kind=Event.Kind.CONTROL_CHANGE, actor=actor, summary=summary)
+    return controls

@@ -8,11 +8,12 @@ from uuid import UUID
 import msgspec
 from django.db.models import BigIntegerField, F
 
+from ledger.controls import read_controls
 from ledger.gathering import Question, gather
-from ledger.models import Decision, Order, OrderLine, Refund, Review
+from ledger.models import Connection, Decision, Order, OrderLine, Refund, Review
 from ledger.models.orders import order_key
 from ledger.rules import RULES_VERSION, authorise
-from ledger.rules.facts import Claim, Facts, Outcome, Reason, Verdict
+from ledger.rules.facts import Claim, Facts, Outcome, Verdict
 from memory.models import Trace
 from recall_site.api.fields import blaming
 from recall_site.customers import erased_among
@@ -103,27 +104,32 @@ def record(decision: Decision, question: Question, order: Order | None, facts: F
     decision.outcome, decision.reason = verdict.outcome, verdict.reason
     decision.amount_minor, decision.currency = verdict.amount_minor, verdict.currency
     decision.shares, decision.related = msgspec.to_builtins(verdict.shares), [str(id) for id in verdict.related]
-    execute(insertion(decision), *(_consequences(decision, order, verdict) if order else ()))
+    decision.waits_on = verdict.waits_on
+    if verdict.would:
+        decision.would_outcome, decision.would_reason = verdict.would.outcome, verdict.would.reason
+    execute(insertion(decision), *_consequences(decision, question, order, verdict))
     return decision
 
 
-def _consequences(decision: Decision, order: Order, verdict: Verdict) -> Iterator[Statement]:
+def _consequences(decision: Decision, question: Question, order: Order | None, verdict: Verdict) -> Iterator[Statement]:
     is_approved = verdict.outcome == Outcome.APPROVED
-    opens_review = verdict.outcome == Outcome.NEEDS_REVIEW and verdict.reason != Reason.REVIEW_OPEN
-    if is_approved:
-        yield insertion(_refund(decision, order))
+    opens_review = verdict.outcome == Outcome.NEEDS_REVIEW and not verdict.waits_on
+    if order and is_approved:
+        yield insertion(_refund(decision, question, order))
         for share in verdict.shares:
             yield _USE_LINE.statement(id=share.line_id, amount_minor=share.amount_minor, units=share.units)
     if opens_review:
         yield insertion(Review(tenant_id=decision.tenant_id, decision=decision, opened_at=decision.created_at))
-    if is_approved or opens_review or decision.resolves_id:
+    if order and (is_approved or opens_review or decision.resolves_id):
         # Updating the row, not just locking it, is what makes a racing claim start again and see this one.
         yield _COUNT_CLAIM.statement(id=order.id, amount_minor=verdict.amount_minor if is_approved else 0)
 
 
-def _refund(decision: Decision, order: Order) -> Refund:
+def _refund(decision: Decision, question: Question, order: Order) -> Refund:
     assert decision.amount_minor is not None
     assert order.customer_id is not None
+    is_connected = bool(order.payment_provider) and order.payment_provider in read_controls(order.tenant_id).providers
+    is_automatic = is_connected and (bool(order.payment_id) or order.payment_provider == Connection.Kind.WEBHOOK)
     return Refund(
         tenant_id=decision.tenant_id,
         decision=decision,
@@ -132,7 +138,13 @@ def _refund(decision: Decision, order: Order) -> Refund:
         currency=decision.currency,
         created_at=decision.created_at,
         customer_id=order.customer_id,
-        agent=(decision.resolves or decision).agent,
+        agent=question.agent,
+        status=Refund.Status.QUEUED if is_automatic else Refund.Status.MANUAL,
+        provider=order.payment_provider if is_automatic else "",
+        payment_id=order.payment_id,
+        external_seen_minor=order.external_refunded_minor,
+        next_attempt_at=decision.created_at if is_automatic else None,
+        waiting_since=None if is_automatic else decision.created_at,
     )
 
 
@@ -159,7 +171,10 @@ def _sha256(text: str) -> str:
 
 def resolution_of(decision: Decision) -> Decision | None:
     """The staff's answer to this claim. A repeat of a waiting claim shares the first one's answer."""
-    if decision.outcome != Outcome.NEEDS_REVIEW:
-        return None
-    waiting = decision.related[0] if decision.reason == Reason.REVIEW_OPEN else decision.id
-    return Decision.objects.filter(resolves=waiting).first()
+    if decision.outcome == Outcome.NEEDS_REVIEW or payout_has_failed(decision):
+        return Decision.objects.filter(resolves=decision.waits_on or decision.id).first()
+    return None
+
+
+def payout_has_failed(decision: Decision) -> bool:
+    return decision.outcome == Outcome.APPROVED and decision.refund.status == Refund.Status.FAILED

@@ -1,14 +1,14 @@
 """Reads the facts that the rules need. It reads as little as it can: each needless range read is a false conflict."""
 
 from dataclasses import dataclass, fields
-from datetime import UTC, datetime, timedelta
 from typing import Any
 from uuid import UUID
 
 import msgspec
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Sum
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Value, When
 from django.utils import timezone
 
+from ledger.budgets import daily_totals
 from ledger.controls import read_controls
 from ledger.models import Decision, Order, OrderLine, Refund
 from ledger.models.orders import order_key
@@ -18,7 +18,6 @@ from ledger.rules.facts import (
     DailyTotals,
     EarlierClaim,
     Facts,
-    Limits,
     Line,
     MemoryFacts,
     OrderFacts,
@@ -49,7 +48,9 @@ class Question:
 
     @classmethod
     def behind(cls, decision: Decision) -> "Question":
-        asked = decision.resolves or decision
+        asked = decision
+        while asked.resolves:  # An answer to a failed payout resolves an answer.
+            asked = asked.resolves
         return cls(
             tenant_id=asked.tenant_id,
             agent=asked.agent,
@@ -77,43 +78,22 @@ _LINES = Prepared(
         .values_list(*(field.name for field in fields(Line)))
     )
 )
+_PAID = Q(refund__isnull=False) & ~Q(refund__status=Refund.Status.FAILED)
+_WAITING = Q(review__isnull=False, review__closed_at=None)
 _STANDING_CLAIMS = Prepared(
     lambda: (
-        Decision.objects.filter(
-            Q(outcome=Outcome.APPROVED)
-            | Q(reason=Reason.STAFF_REJECTED)
-            | Q(review__isnull=False, review__closed_at=None),
-            order_id=Param("order_id"),
+        Decision.objects.filter(_PAID | _WAITING | Q(reason=Reason.STAFF_REJECTED), order_id=Param("order_id"))
+        .annotate(
+            standing=Case(
+                When(_WAITING, then=Value(Standing.IN_REVIEW.value)),
+                When(outcome=Outcome.APPROVED, then=Value(Standing.REFUNDED.value)),
+                default=Value(Standing.REJECTED.value),
+            )
         )
         .order_by("created_at")
-        .values_list("outcome", "amount_minor", "id", "claim_digest", "shares")
+        .values_list("standing", "amount_minor", "id", "claim_digest", "shares", "would_outcome")
     )
 )
-_STANDING_OF = {
-    Outcome.APPROVED: Standing.REFUNDED,
-    Outcome.NEEDS_REVIEW: Standing.IN_REVIEW,
-    Outcome.DECLINED: Standing.REJECTED,
-}
-
-
-def _refunded(**whose: Param) -> Prepared[Refund]:
-    return Prepared(
-        lambda: (
-            Refund.objects.filter(
-                created_at__gte=Param("since"), created_at__lt=Param("until"), currency=Param("currency"), **whose
-            )
-            .values("currency")
-            .annotate(total=Sum("amount_minor"))
-            .values_list("total")
-        )
-    )
-
-
-_DAILY_TOTALS = {
-    "customer_daily": _refunded(customer_id=Param("customer_id")),
-    "agent_daily": _refunded(tenant_id=Param("tenant_id"), agent=Param("agent")),
-    "shop_daily": _refunded(tenant_id=Param("tenant_id")),
-}
 
 
 def gather(question: Question, *, lock: bool) -> tuple[Order | None, Facts]:
@@ -124,6 +104,7 @@ def gather(question: Question, *, lock: bool) -> tuple[Order | None, Facts]:
     now = timezone.now()  # Only once the lock is held, so that an order's decisions are in time order.
     controls = read_controls(question.tenant_id)
     policy = policy_facts(controls.policy_id)
+    limits = policy.limits.get(order.currency) if order else None
     return order, Facts(
         claim=question.claim,
         order=_order_facts(order) if order else None,
@@ -132,7 +113,8 @@ def gather(question: Question, *, lock: bool) -> tuple[Order | None, Facts]:
         now=now,
         customer_verified=question.customer_verified,
         paused=controls.paused,
-        totals=daily_totals(order, question.agent, policy.limits.get(order.currency), now) if order else DailyTotals(),
+        shadow=controls.shadow,
+        totals=daily_totals(order, question.agent, limits, now, shadow=controls.shadow) if order else DailyTotals(),
     )
 
 
@@ -156,32 +138,23 @@ def lines_of(order: Order) -> tuple[Line, ...]:
 
 
 def _earlier_claims(order: Order) -> list[EarlierClaim]:
+    rows = _STANDING_CLAIMS.rows(order_id=order.id) if order.claim_count else []
     earlier = [
-        EarlierClaim(_STANDING_OF[outcome], amount or 0, id, digest, msgspec.convert(shares, tuple[Share, ...]))
-        for outcome, amount, id, digest, shares in (
-            _STANDING_CLAIMS.rows(order_id=order.id) if order.claim_count else ()
+        EarlierClaim(
+            Standing(standing),
+            amount or 0,
+            id,
+            digest,
+            msgspec.convert(shares, tuple[Share, ...]),
+            Outcome(would) if would else None,
         )
+        for standing, amount, id, digest, shares, would in rows
     ]
     if order.external_refunded_minor:
         earlier.append(EarlierClaim(Standing.REFUNDED_ELSEWHERE, order.external_refunded_minor))
     if order.unexplained_minor:
         earlier.append(EarlierClaim(Standing.MAYBE_REFUNDED_ELSEWHERE, order.unexplained_minor))
     return earlier
-
-
-def daily_totals(
-    order: Order, agent: str, limits: Limits | None, now: datetime, *, until: datetime | None = None
-) -> DailyTotals:
-    """The totals that `limits` cap, for the UTC day of `now`; with `until`, as they stood at that time."""
-    since = now.astimezone(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
-    scope = {"tenant_id": order.tenant_id, "customer_id": order.customer_id, "agent": agent, "currency": order.currency}
-    return DailyTotals(
-        **{
-            name: sum(int(total) for (total,) in query.rows(since=since, until=until or since + timedelta(1), **scope))
-            for name, query in _DAILY_TOTALS.items()
-            if limits and getattr(limits, name) is not None
-        }
-    )
 
 
 def _memory_facts(trace: Trace, order: Order) -> MemoryFacts:

@@ -10,13 +10,15 @@ from django.db.models import Exists, F, OuterRef, Prefetch, Q
 from ledger.controls import read_controls
 from ledger.models import Decision, Order, Policy, Refund, Review
 from ledger.replay import replays_exactly
-from ledger.rules.facts import Outcome, PolicyFacts, Reason, Share
+from ledger.rules.facts import Outcome, PolicyFacts, Share
 
 CHUNK_ORDERS = 200
 
 
 def totals_add_up(tenant_id: UUID) -> Iterator[str]:
-    refunds = Prefetch("refunds", Refund.objects.annotate(shares=F("decision__shares")))
+    refunds = Prefetch(
+        "refunds", Refund.objects.exclude(status=Refund.Status.FAILED).annotate(shares=F("decision__shares"))
+    )
     orders = Order.objects.filter(tenant_id=tenant_id).prefetch_related("lines", "external_refunds", refunds)
     for order in orders.iterator(CHUNK_ORDERS):
         yield from (f"order {order.ref}: {breach}" for breach in _order_breaches(order))
@@ -31,7 +33,7 @@ def _order_breaches(order: Order) -> Iterator[str]:
         yield "more was refunded than was paid"
     if any(refund.currency != order.currency for refund in refunds):
         yield "a refund is in another currency"
-    listed_minor = sum(refund.amount_minor for refund in order.external_refunds.all())
+    listed_minor = sum(refund.amount_minor for refund in order.external_refunds.all() if refund.standing == "counted")
     if order.external_refunded_minor != max(listed_minor, order.reported_external_minor):
         yield "its total of external refunds is wrong"
     if order.all_refunded_minor > order.paid_minor and not order.frozen:
@@ -72,7 +74,7 @@ def approvals_match_refunds(tenant_id: UUID) -> Iterator[str]:
 
 def waiting_claims_are_queued(tenant_id: UUID) -> Iterator[str]:
     decisions = Decision.objects.filter(tenant_id=tenant_id)
-    waiting = decisions.filter(outcome=Outcome.NEEDS_REVIEW).exclude(reason=Reason.REVIEW_OPEN)
+    waiting = decisions.filter(outcome=Outcome.NEEDS_REVIEW).filter(waits_on=None)
     for id in waiting.filter(review=None).values_list("id", flat=True):
         yield f"decision {id} needs review, but is not in the queue"
     answered = Exists(decisions.filter(resolves=OuterRef("decision")))
@@ -97,4 +99,13 @@ def decisions_replay(tenant_id: UUID) -> Iterator[str]:
             yield f"decision {decision.id} used terms that are not those of policy version {policy.version}"
 
 
-CHECKS = (totals_add_up, approvals_match_refunds, waiting_claims_are_queued, decisions_replay)
+def no_payout_is_forgotten(tenant_id: UUID) -> Iterator[str]:
+    refunds = Refund.objects.filter(tenant_id=tenant_id)
+    unsettled = refunds.exclude(status__in=[Refund.Status.SUCCEEDED, Refund.Status.FAILED])
+    for refund in unsettled.filter(next_attempt_at=None, waiting_since=None):
+        yield f"refund {refund.id} is {refund.status}, but waits for neither the worker nor staff"
+    for refund in refunds.filter(status=Refund.Status.FAILED, decision__review=None):
+        yield f"refund {refund.id} failed, but no review was opened"
+
+
+CHECKS = (totals_add_up, approvals_match_refunds, no_payout_is_forgotten, waiting_claims_are_queued, decisions_replay)

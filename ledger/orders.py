@@ -13,6 +13,7 @@ from ledger.drafts import OrderDraft
 from ledger.lines import synced_lines
 from ledger.models import ExternalRefund, Order, OrderLine, Refund
 from ledger.models.orders import order_key
+from ledger.payouts.notices import apply_early_notices
 from recall_site.customers import ensure_customers
 from recall_site.db.transactions import row_locked
 from recall_site.errors import Refused
@@ -51,6 +52,7 @@ def put_orders(*, tenant_id: UUID, drafts: Sequence[OrderDraft]) -> list[Synced]
         order.key: batch.sync(order, draft, customer) for (order, draft), customer in zip(news, customers, strict=True)
     }
     batch.save()
+    apply_early_notices(tenant_id, [order for order in orders if order.payment_id])
     return [Synced(order, changes.get(order.key, Change.UNCHANGED)) for order in orders]
 
 
@@ -89,10 +91,8 @@ class _Batch:
         if not is_stale:
             changed |= self._sync_lines(order, draft)
             _restate(order, draft, customer)
-        _count_external_refunds(order, draft, sum(refund.amount_minor for refund in self.external[order.id].values()))
-        order.frozen = order.all_refunded_minor > order.paid_minor or (is_stale and order.frozen)
-        # The payment cannot fall below what we have already paid back. Nothing then remains.
-        order.paid_minor = max(order.paid_minor, order.refunded_minor)
+        _take_reported_figure(order, draft)
+        order.count_external(self.external[order.id].values())
         changed |= _values(order) != before
         if draft.import_digest:
             order.import_digests = [*order.import_digests, draft.import_digest][-MAX_REMEMBERED_IMPORTS:]
@@ -142,30 +142,28 @@ class _Batch:
 
 
 def _our_refund_ids(order: Order) -> set[str]:
-    """A shop that pays a manual refund itself may list it back to us under our id."""
-    return (
-        {str(id) for id in Refund.objects.filter(order=order).values_list("id", flat=True)}
-        if order.claim_count
-        else set()
-    )
+    """A shop may list our own refunds back to us, under our id or the provider's."""
+    rows = Refund.objects.filter(order=order).values_list("id", "provider_ref") if order.claim_count else []
+    return {str(id) for row in rows for id in row}
 
 
 def _restate(order: Order, draft: OrderDraft, customer: Customer | None) -> None:
     order.ref = order.ref or draft.ref
-    order.currency, order.total_minor, order.paid_minor = draft.currency, draft.total_minor, draft.paid_minor
+    order.currency, order.total_minor, order.stated_paid_minor = draft.currency, draft.total_minor, draft.paid_minor
     if customer:
         order.customer = customer
-    if draft.payment:
+    if draft.disputed is not None:
+        order.stated_disputed = draft.disputed
+    if draft.payment and (draft.payment.id or draft.payment.provider != order.payment_provider):
         order.payment_provider, order.payment_id = draft.payment.provider, draft.payment.id
-    for name in ("placed_at", "updated_at", "status", "disputed"):
+    for name in ("placed_at", "updated_at", "status"):
         if (value := getattr(draft, name)) is not None:
             setattr(order, name, value)
 
 
-def _count_external_refunds(order: Order, draft: OrderDraft, listed_minor: int) -> None:
+def _take_reported_figure(order: Order, draft: OrderDraft) -> None:
     """An export's figure may include our refunds and the listed ones, so only its excess over ours is certain."""
     if (rise := draft.reported_refunded_minor - order.reported_refunded_minor) > 0:
         certain = max(order.reported_external_minor, draft.reported_refunded_minor - order.refunded_minor)
         order.unexplained_minor += rise - (certain - order.reported_external_minor)
         order.reported_refunded_minor, order.reported_external_minor = draft.reported_refunded_minor, certain
-    order.external_refunded_minor = max(listed_minor, order.reported_external_minor)

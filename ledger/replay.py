@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 import msgspec
 
+from ledger.budgets import daily_totals
 from ledger.decisions import resolution_of
-from ledger.gathering import Question, daily_totals, gather
+from ledger.gathering import Question, gather
 from ledger.models import Decision
 from ledger.rules import RULES, authorise
 from ledger.rules.facts import Facts, PolicyFacts, Verdict
@@ -79,4 +80,5 @@ def under_policy(decision: Decision, policy: PolicyFacts) -> Verdict:
     if decision.order and facts.order:
         limits = policy.limits.get(facts.order.currency)
         facts = replace(facts, totals=daily_totals(decision.order, decision.agent, limits, facts.now, until=facts.now))
-    return authorise(facts)
+    verdict = authorise(facts)
+    return verdict.would or verdict

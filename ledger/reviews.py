@@ -4,9 +4,10 @@ import hashlib
 from dataclasses import dataclass, replace
 from uuid import UUID
 
+from ledger.callbacks import call_back
 from ledger.decisions import record
 from ledger.gathering import Question, gather
-from ledger.models import Decision, Order, Review
+from ledger.models import Callback, Decision, Order, Review
 from ledger.rules import authorise
 from ledger.rules.facts import Claim, EarlierClaim, Facts, Outcome, StaffAnswer, Standing, Verdict
 from ledger.rules.v1 import overlapping
@@ -74,6 +75,7 @@ def answer_review(*, review_id: UUID, staff: str, answer: StaffAnswer, seen: str
     record(decision, Question.behind(waiting), outlook.order, outlook.facts, outlook.verdict)
     review.closed_at = decision.created_at
     review.save(update_fields=["closed_at"])
+    call_back(decision, Callback.Event.REVIEW_ANSWERED)
     if outlook.order and outlook.order.unexplained_minor and decision.outcome == Outcome.APPROVED:
         Order.objects.filter(pk=outlook.order.pk).update(unexplained_minor=0)  # A person has now weighed it.
     return decision

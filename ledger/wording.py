@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from ledger.decisions import payout_has_failed
 from ledger.models import Decision
 from ledger.rules.facts import SHIPPING, Facts, Outcome, Reason
-from ledger.rules.v1 import daily_limits_crossed
+from ledger.rules.v1 import authorise, daily_limits_crossed, supposed
 from recall_site.money import display, to_minor
 
 
@@ -20,6 +21,7 @@ _TELL = "Send customer_message and do not claim again."
 _PAID = "Send customer_message; the refund is recorded, so do not claim it again."
 _PASSED_ON = "Thank you. I have passed your request to a colleague, who will look into it and get back to you."
 _APPROVED = "Your refund of {amount} has been approved."
+_PAYOUT_FAILED = "Your refund of {amount} did not go through. A colleague is looking into it and will get back to you."
 _UNVERIFIED_ACTION = (
     "Send customer_message as it is and reveal nothing about any order, because the customer is not verified."
 )
@@ -74,6 +76,7 @@ WORDINGS = {
     Reason.WITHIN_LIMIT: Wording("The order's refunds stay within the automatic limit.", _PAID, _APPROVED),
     Reason.PRECEDENT: Wording("A similar, verified case was refunded at least this much.", _PAID, _APPROVED),
     Reason.OVER_LIMIT: Wording("The claim is above what agents may refund.", _WAIT, _PASSED_ON),
+    Reason.SHADOW: Wording("Shadow mode is on, so agents refund nothing.", _WAIT, _PASSED_ON),
     Reason.STAFF_APPROVED: Wording("Staff approved the claim.", _PAID, _APPROVED),
     Reason.STAFF_REJECTED: Wording(
         "Staff rejected the claim.", _TELL, "We have looked into your request and are sorry that we cannot refund it."
@@ -89,17 +92,24 @@ def _is_withheld(decision: Decision) -> bool:
 def next_action(decision: Decision, resolution: Decision | None) -> str:
     if resolution:
         return f"Staff have answered: read decision {resolution.id} and send its customer_message."
+    if payout_has_failed(decision):
+        return _WAIT
     return _UNVERIFIED_ACTION if _is_withheld(decision) else WORDINGS[Reason(decision.reason)].next_action
 
 
 def customer_message(decision: Decision) -> str:
     if _is_withheld(decision):
         return _UNVERIFIED_MESSAGE
+    if payout_has_failed(decision):
+        return _PAYOUT_FAILED.format(amount=decision.amount_display)
     return WORDINGS[Reason(decision.reason)].customer_message.format(amount=decision.amount_display)
 
 
 def explanation(facts: Facts, reason: str, amount_minor: int | None) -> str:
     """The rule that decided, in plain words. For a limit it says which one."""
+    if reason == Reason.SHADOW and (would := authorise(facts).would):
+        why = explanation(supposed(facts), would.reason, would.amount_minor)
+        return f"In shadow mode. Otherwise it would have been {would.outcome.replace('_', ' ')}: {why}"
     if reason != Reason.OVER_LIMIT or facts.order is None or amount_minor is None:
         return WORDINGS[Reason(reason)].rule
     currency = facts.order.currency

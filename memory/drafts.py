@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from memory.models import State, Version
 from recall_site.errors import InvalidField, Refused
+from recall_site.ids import as_uuid
 from recall_site.keys import Caller
 
 # Allows for a time that was written without its zone.
@@ -117,10 +118,3 @@ def _linked_ids(tenant_id: UUID, refs: tuple[str, ...]) -> list[str]:
         if ref not in ids:
             raise InvalidField(f"links[{index}]", "is not the ref of a case or the id of a finding")
     return list(dict.fromkeys(ids[ref] for ref in refs))
-
-
-def as_uuid(text: str) -> UUID | None:
-    try:
-        return UUID(text)
-    except ValueError:
-        return None

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from memory import zendesk
 from memory.api.requests import CaseRequest, case_draft
 from memory.cases import put_cases, without_erased
 from memory.drafts import CaseDraft
@@ -47,6 +48,8 @@ _CASE = CaseRequest()
 
 @dataclass
 class Summary:
+    is_zendesk: bool = False
+    deleted: int = 0
     cases: int = 0
     still_open: int = 0
     erased: int = 0
@@ -63,26 +66,32 @@ def import_cases(
     progress: Progress = unwatched,
 ) -> Summary:
     """A bad file changes nothing. An interrupted import finishes when it is run again."""
-    table = open_table(path, COLUMNS, mapping=reading.mapping, spelling=reading.spelling)
-    summary = Summary()
+    is_zendesk = "problem" not in reading.mapping and zendesk.is_export(path, reading.spelling)
+    table = open_table(
+        path, zendesk.COLUMNS if is_zendesk else COLUMNS, mapping=reading.mapping, spelling=reading.spelling
+    )
+    summary = Summary(is_zendesk=is_zendesk)
     with closing(Staging()) as staging:
         advance = progress(f"Checking {table.name}", table.row_count)
         for row in table:
+            advance(1)
+            if is_zendesk and zendesk.is_deleted(row):
+                summary.deleted += 1
+                continue
             if "case_id" in table.fields and not 0 < len(row.text("case_id")) <= MAX_REF_LENGTH:
                 raise row.error("case_id", f"must be 1 to {MAX_REF_LENGTH} characters")
-            draft = _read_case(row, reading, source=table.name, verified=verified)
+            draft = _read_case(row, reading, source=table.name, verified=verified, is_zendesk=is_zendesk)
             if (earlier := staging.add(draft.ref, "", Staged(row.line, draft))) is None:
                 summary.cases += 1
                 summary.still_open += not draft.resolution
             elif earlier.value != draft:
                 raise row.error("case_id", f"line {earlier.line} has the same case with other values")
-            advance(1)
         if not dry_run:
             _store(caller, staging, summary, progress)
     return summary
 
 
-def _read_case(row: Row, reading: Reading, *, source: str, verified: bool) -> CaseDraft:
+def _read_case(row: Row, reading: Reading, *, source: str, verified: bool, is_zendesk: bool) -> CaseDraft:
     tags, action = row.nested("tags"), row.nested("action")
     data: dict[str, Any] = {
         "problem": row.text("problem"),
@@ -93,6 +102,8 @@ def _read_case(row: Row, reading: Reading, *, source: str, verified: bool) -> Ca
         "tags": [tag for tag in re.split(r"\s*[,;|]\s*", tags) if tag] if isinstance(tags, str) else tags,
         "action": action if isinstance(action, dict) else None,
     }
+    if is_zendesk:
+        data |= zendesk.case_fields(row)
     if row.amount("refund_amount"):
         currency = currency_of(row, reading, amount="refund_amount")
         data["action"] = {

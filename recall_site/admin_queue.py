@@ -1,6 +1,6 @@
 """The base of every queue of things that wait for staff. Its rows have `opened_at` and `closed_at`."""
 
-from typing import Any
+from typing import Any, ClassVar
 from uuid import UUID
 
 from django import forms
@@ -36,7 +36,7 @@ class QueueAdmin(ReadOnlyAdmin):
     answer_permission: str
     answer_form: type[forms.Form]
     answer_calls_a_model = False
-    list_filter = (StateFilter, "tenant")
+    list_filter: ClassVar[Any] = (StateFilter, "tenant")
     ordering = ("opened_at",)
     fields = ("opened_at",)
 

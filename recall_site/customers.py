@@ -7,9 +7,10 @@ from uuid import UUID
 from django.db.models import Q
 
 from recall_site.db.prepared import Param, Prepared
+from recall_site.db.transactions import serializable
 from recall_site.errors import InvalidField
 from recall_site.identifiers import canonical, digest, international, is_placeholder, kind_of
-from recall_site.models import Customer, Identifier, Tenant
+from recall_site.models import Customer, Event, Identifier, Tenant
 
 Kind = Identifier.Kind
 
@@ -40,6 +41,19 @@ _FIRST_HOLDER = Prepared(
 
 def find_customer(tenant_id: UUID, text: str) -> Customer | None:
     return _FIRST_HOLDER.first(digest=digest(tenant_id, text))
+
+
+@serializable
+def set_hold(*, customer: Customer, on_hold: bool, actor: str) -> None:
+    """While a customer is on hold, their claims go to staff."""
+    if Customer.objects.filter(pk=customer.pk, on_hold=not on_hold).update(on_hold=on_hold):
+        Event.objects.create(
+            tenant_id=customer.tenant_id,
+            kind=Event.Kind.CONTROL_CHANGE,
+            actor=actor,
+            summary="Put a customer on hold." if on_hold else "Released a customer from hold.",
+            details={"customer": customer.id},
+        )
 
 
 def erased_among(tenant_id: UUID, names: Collection[str]) -> set[str]:

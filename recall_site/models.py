@@ -115,6 +115,9 @@ class Event(TenantRecord, History):
         SOURCE_CHANGE = "source_change"
         MODEL_CHANGE = "model_change"
         ERASURE = "erasure"
+        CONTROL_CHANGE = "control_change"
+        CONNECTION_CHANGE = "connection_change"
+        PAYOUT_DECISION = "payout_decision"
 
     created_at = models.DateTimeField(default=timezone.now)
     kind = models.CharField(max_length=32, choices=Kind)

@@ -38,10 +38,33 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "django_q",
     "rest_framework",
     "drf_spectacular",
     "drf_spectacular_sidecar",
 ]
+
+# A job is only a hint to look at a row, and the sweep repeats any that is lost, so the queue keeps and retries nothing.
+Q_CLUSTER = {
+    "name": "recall",
+    "orm": "default",
+    "broker_class": "recall_site.jobs.Broker",
+    "workers": 2,
+    "bulk": 10,
+    "timeout": 900,
+    "retry": 3600,
+    "ack_failures": True,
+    "save_limit": -1,
+    "scheduler": False,
+    "log_level": "WARNING",
+}
+
+RECALL_PUBLIC_URL = env.str("RECALL_PUBLIC_URL", "").rstrip("/") or "http://127.0.0.1:8000"
+RECALL_SENDS_EMAIL = bool(env.str("RECALL_EMAIL_URL", ""))
+DEFAULT_FROM_EMAIL = env.str("RECALL_EMAIL_FROM", "") or "recall@localhost"
+EMAIL_TIMEOUT = 20
+if RECALL_SENDS_EMAIL:
+    globals().update(env.email_url("RECALL_EMAIL_URL"))
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -119,6 +142,8 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django.request": {"level": "ERROR"},
+        "stripe": {"level": "ERROR"},
+        "urllib3": {"level": "ERROR"},  # Its warnings quote addresses, which can hold secrets.
         "huggingface_hub": {"level": "ERROR"},
     },
 }

@@ -12,6 +12,8 @@ class RefConverter(PathConverter):
 register_converter(RefConverter, "ref")
 admin.site.site_header = admin.site.site_title = "Recall"
 admin.site.site_url = None
+# The queue's own pages would let a superuser run any function.
+admin.site.unregister([model for model in admin.site._registry if model._meta.app_label == "django_q"])
 
 urlpatterns = [
     path("", RedirectView.as_view(url="/admin/")),
@@ -20,6 +22,7 @@ urlpatterns = [
     path("api/docs", SpectacularSwaggerView.as_view(url_name="schema"), name="docs"),
     path("api/v1/", include("memory.api.urls")),
     path("api/v1/", include("ledger.api.urls")),
+    path("webhooks/", include("ledger.webhooks")),
     path("", include("support.urls")),
 ]
 

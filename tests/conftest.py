@@ -5,9 +5,12 @@ import shutil
 from urllib.parse import urlsplit
 
 import pytest
+import time_machine
 from django.db import connection, connections
 from django.test.utils import setup_databases, teardown_databases
+from django.utils import timezone
 
+from tests.harness.fake_stripe import FakeStripe
 from tests.harness.processes import Server
 from tests.harness.shop import Shop
 from tests.harness.vault import Vault
@@ -92,3 +95,19 @@ def page(browser, server):
 def vault(shop, settings, tmp_path):
     settings.RECALL_VAULT = tmp_path / "vault"
     return Vault(settings.RECALL_VAULT, shop)
+
+
+@pytest.fixture
+def stripe(shop):
+    """The shop is connected to a fake Stripe, through which order 1001 was paid."""
+    with FakeStripe(shop) as fake:
+        fake.connect()
+        fake.pay_for("1001")
+        yield fake
+
+
+@pytest.fixture
+def clock():
+    """`clock.shift(timedelta(...))` moves time on, for the product and the fakes alike."""
+    with time_machine.travel(timezone.now()) as traveller:
+        yield traveller

@@ -1,3 +1,3 @@
-from ledger.admin import records, reviews
+from ledger.admin import controls, payouts, records, reviews
 
-__all__ = ["records", "reviews"]
+__all__ = ["controls", "payouts", "records", "reviews"]

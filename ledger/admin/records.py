@@ -4,10 +4,11 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, StreamingHttpResponse
 
 from ledger.changes import changes
 from ledger.comparison import side_by_side
+from ledger.exporting import csv_lines
 from ledger.models import Decision, Order, OrderLine, Policy, Refund
 from ledger.policies import policy_facts, policy_settings
 from ledger.replay import replay
@@ -25,6 +26,14 @@ def money_column(attribute: str, label: str) -> Any:
 
     column.__name__ = attribute
     return column
+
+
+@admin.action(description="Download as CSV", permissions=["view"])
+def download(model_admin: admin.ModelAdmin, request: HttpRequest, rows: QuerySet) -> Any:
+    disposition = f'attachment; filename="{model_admin.opts.verbose_name_plural}.csv"'
+    return StreamingHttpResponse(
+        csv_lines(rows), "text/csv; charset=utf-8", headers={"Content-Disposition": disposition}
+    )
 
 
 amount = money_column("amount_minor", "Amount")
@@ -58,7 +67,7 @@ class RefundInline(ReadOnlyInline):
 class OrderAdmin(ReadOnlyAdmin):
     list_display = ("ref", "customer", paid, refunded, remaining, "placed_at", "tenant")
     fields = readonly_fields = (*list_display, "status", "disputed", "frozen")
-    list_filter = ("disputed", "frozen", "tenant")
+    list_filter = ("frozen", "tenant")
     search_fields = ("ref", "customer__identifiers__value")
     inlines = (LineInline, RefundInline)
 
@@ -70,9 +79,10 @@ class OrderAdmin(ReadOnlyAdmin):
 @admin.register(Decision)
 class DecisionAdmin(ReadOnlyAdmin):
     list_display = ("created_at", "order_ref", amount, "outcome", "reason", "agent", "channel", "tenant")
-    list_filter = ("outcome", "reason", "tenant")
+    list_filter = ("created_at", "outcome", "reason", "would_outcome", "tenant")
     list_select_related = ("tenant",)
     search_fields = ("order_ref", "customer")
+    actions = (download,)
     fields = ("order",)
     change_form_template = "admin/ledger/decision.html"
 
@@ -93,8 +103,9 @@ class DecisionAdmin(ReadOnlyAdmin):
 @admin.register(Refund)
 class RefundAdmin(ReadOnlyAdmin):
     list_display = ("created_at", "order", amount, "status", "agent", "tenant")
-    fields = readonly_fields = (*list_display, "decision")
-    list_filter = ("status", "tenant")
+    fields = readonly_fields = (*list_display, "decision", "remark", "provider", "provider_ref", "settled_at")
+    actions = (download,)
+    list_filter = ("created_at", "status", "tenant")
     list_select_related = ("order", "tenant")
     search_fields = ("order__ref",)
 

@@ -6,6 +6,7 @@ from django import forms
 from django.contrib import admin, messages
 from django.http import HttpRequest
 
+from ledger.decisions import payout_has_failed
 from ledger.models import Decision, Review
 from ledger.reviews import answer_review, approval_outlook
 from ledger.rules.facts import Outcome, Reason, StaffAnswer
@@ -36,7 +37,7 @@ class ReviewAdmin(QueueAdmin):
 
     @admin.display
     def reason(self, review: Review) -> str:
-        return review.decision.get_reason_display()
+        return "Payout failed" if review.decision.outcome == Outcome.APPROVED else review.decision.get_reason_display()
 
     @admin.display
     def channel(self, review: Review) -> str:
@@ -45,12 +46,14 @@ class ReviewAdmin(QueueAdmin):
     def page_context(self, request: HttpRequest, review: Review) -> dict[str, Any]:
         decision, outlook = review.decision, approval_outlook(review)
         facts, verdict = decision.facts, outlook.verdict
-        history = Decision.objects.filter(order=decision.order_id).exclude(pk=decision.pk).defer("inputs")
+        history = Decision.objects.filter(order__in=[decision.order_id]).exclude(pk=decision.pk).defer("inputs")
         return {
             "title": "Claim",
             "decision": decision,
             "claim": claim_in_words(facts),
-            "why": explanation(facts, decision.reason, decision.amount_minor),
+            "why": f"Its payout failed. {decision.refund.remark}"
+            if payout_has_failed(decision)
+            else explanation(facts, decision.reason, decision.amount_minor),
             "outlook": outlook,
             "lines_changed": outlook.facts.claim != facts.claim,
             "obstacle": verdict.outcome != Outcome.APPROVED and explanation(outlook.facts, verdict.reason, None),

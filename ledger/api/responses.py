@@ -6,6 +6,7 @@ from typing import Any
 from rest_framework import serializers
 
 from ledger import models, wording
+from ledger.budgets import BudgetUse
 from ledger.changes import changes
 from ledger.decisions import resolution_of
 from ledger.gathering import lines_of
@@ -118,6 +119,7 @@ def order(row: models.Order) -> dict[str, Any]:
         "external_refunds": [
             {"id": one.ref, "amount": to_text(one.amount_minor, row.currency)}
             for one in sorted(row.external_refunds.all(), key=lambda one: one.ref)
+            if one.standing == one.Standing.COUNTED
         ],
     }
 
@@ -139,10 +141,16 @@ def _judgement(source: Any) -> dict[str, Any]:
     }
 
 
+class Would(serializers.Serializer):
+    outcome = serializers.ChoiceField(list(Outcome))
+    reason = _text()
+
+
 class Decision(Judgement):
     id = serializers.UUIDField()
     refund = Refund(allow_null=True)
     related = serializers.ListField(child=serializers.UUIDField())
+    would = Would(allow_null=True, help_text="In shadow mode, what the answer would have been.")
     resolves = serializers.UUIDField(allow_null=True)
     resolved_by = serializers.UUIDField(allow_null=True)
     next_action = _text(help_text="What the agent should do now.")
@@ -156,6 +164,7 @@ def decision(row: models.Decision) -> dict[str, Any]:
         **_judgement(row),
         "refund": refund(row.refund) if row.outcome == Outcome.APPROVED else None,
         "related": row.related,
+        "would": {"outcome": row.would_outcome, "reason": row.would_reason} if row.would_outcome else None,
         "resolves": row.resolves_id,
         "resolved_by": resolution and resolution.id,
         "next_action": wording.next_action(row, resolution),
@@ -236,3 +245,26 @@ def replay(result: ReplayResult) -> dict[str, Any]:
         "now": _moment(result.now, result.verdict_now),
         "changes": changes(result),
     }
+
+
+class Budget(serializers.Serializer):
+    limit = _text(help_text="shop_daily, agent_daily or customer_daily.")
+    holder = _text(allow_null=True, help_text="The agent, or the id of one of the ten customers who have used most.")
+    currency = _text()
+    used = _text()
+    allowed = _text()
+
+
+class Controls(serializers.Serializer):
+    paused = serializers.BooleanField()
+    shadow = serializers.BooleanField()
+    budgets = Budget(many=True)
+
+
+def controls(row: models.Controls, budgets: Sequence[BudgetUse]) -> dict[str, Any]:
+    listed = [
+        {"limit": one.limit, "holder": one.holder and str(one.holder), "currency": one.currency}
+        | {"used": to_text(one.used_minor, one.currency), "allowed": to_text(one.allowed_minor, one.currency)}
+        for one in budgets
+    ]
+    return {"paused": row.paused, "shadow": row.shadow, "budgets": listed}

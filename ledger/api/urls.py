@@ -8,4 +8,5 @@ urlpatterns = [
     path("decisions", views.DecisionsView.as_view()),
     path("decisions/<uuid:id>", views.DecisionView.as_view()),
     path("decisions/<uuid:id>/replay", views.ReplayView.as_view()),
+    path("controls", views.ControlsView.as_view()),
 ]

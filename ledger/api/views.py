@@ -6,10 +6,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from ledger.api import requests, responses
+from ledger.budgets import budget_use
+from ledger.controls import read_controls
 from ledger.decisions import request_refund
 from ledger.models import Decision, Order
 from ledger.models.orders import order_key
 from ledger.orders import put_order
+from ledger.policies import policy_facts
 from ledger.replay import replay
 from recall_site.api.views import ApiView, page_of
 from recall_site.db.transactions import snapshot
@@ -88,3 +91,16 @@ class ReplayView(ApiView):
     def get(self, request: Request, id: UUID) -> Response:
         """The order, policy and memory as the agent saw them, and what the same claim gets today."""
         return Response(responses.replay(replay(self.find(Decision.objects.all(), pk=id))))
+
+
+class ControlsView(ApiView):
+    reader_roles = (Role.SHOP, Role.READER)
+
+    @extend_schema(responses=responses.Controls)
+    def get(self, request: Request) -> Response:
+        """Whether refunds are paused or in shadow mode, and today's use of each daily limit."""
+        with snapshot():
+            controls = read_controls(self.caller.tenant_id)
+            return Response(
+                responses.controls(controls, budget_use(self.caller.tenant_id, policy_facts(controls.policy_id)))
+            )

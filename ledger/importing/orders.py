@@ -11,7 +11,8 @@ from uuid import UUID
 import msgspec
 
 from ledger.drafts import LineDraft, OrderDraft
-from ledger.importing import plain
+from ledger.importing import plain, shopify, woocommerce
+from ledger.importing.layout import Layout
 from ledger.models import Order, OrderLine
 from ledger.models.orders import order_key
 from ledger.orders import Change, put_orders, require_same_currency
@@ -22,14 +23,17 @@ from recall_site.importing.statistics import StatisticsKeeper
 from recall_site.limits import IMPORT_CHUNK_ROWS, MAX_ORDER_LINES
 from recall_site.models import Customer, Identifier
 from recall_site.progress import Progress, unwatched
-from recall_site.tables import Row, Table, open_table
+from recall_site.tables import Row, Table, has_headers, open_table
 
 HEAD = ""  # The part of a staged order that is not one of its lines.
 LINES_PREFIX = "lines."
+EXPORTS = (shopify.LAYOUT, woocommerce.LAYOUT)
+CUSTOMER_COLUMNS = {"customer", "billing_email", *(f"customer_{name}" for name in ("id", "email", "phone", "handle"))}
 
 
 @dataclass
 class Summary:
+    layout: str = ""  # The export that the file was recognised as.
     orders: int = 0
     lines: int = 0
     without_customer: int = 0
@@ -49,12 +53,16 @@ def import_orders(
 ) -> Summary:
     """A bad file changes nothing. An interrupted import finishes when it is run again."""
     with closing(Staging()) as staging:
-        table = _open_orders(path, reading)
+        layout = next((one for one in EXPORTS if has_headers(path, one.signature, reading.spelling)), plain.LAYOUT)
+        table = _open_orders(path, layout, reading, has_lines_file=bool(lines_path))
         for row in _watched(table, progress):
-            _stage_order(staging, row, plain.read_order(row, reading))
+            _stage_row(staging, row, layout, reading)
         if lines_path:
-            _stage_lines_file(staging, _open_lines(lines_path, reading), reading, progress)
+            _stage_lines_file(
+                staging, _open_lines(lines_path, reading, is_orders_file=lines_path == path), reading, progress
+            )
         summary = _check_against_ledger(tenant_id, staging, table)
+        summary.layout = "" if layout is plain.LAYOUT else layout.name
         if not dry_run:
             _store(tenant_id, staging, summary, progress, overwrite=overwrite)
         return summary
@@ -65,22 +73,21 @@ def _is_for_lines(name: str) -> bool:
     return name.startswith(LINES_PREFIX) or name in fields
 
 
-def _open_orders(path: Path, reading: Reading) -> Table:
-    mapping = {name: header for name, header in reading.mapping.items() if not _is_for_lines(name)}
-    table = open_table(path, plain.ORDER_COLUMNS, mapping=mapping, spelling=reading.spelling)
-    if table.row_count and not table.fields & {
-        "customer",
-        *(f"customer_{name}" for name in plain.CUSTOMER_FIELDS[:-1]),
-    }:
+def _open_orders(path: Path, layout: Layout, reading: Reading, *, has_lines_file: bool) -> Table:
+    mapping = {name: header for name, header in reading.mapping.items() if not (has_lines_file and _is_for_lines(name))}
+    table = open_table(path, layout.columns, mapping=mapping, spelling=reading.spelling)
+    if table.row_count and not table.fields & CUSTOMER_COLUMNS:
         raise InvalidFile(f"{table.name} has no column for the customer; name one with --map customer_email=Column")
     return table
 
 
-def _open_lines(path: Path, reading: Reading) -> Table:
+def _open_lines(path: Path, reading: Reading, *, is_orders_file: bool) -> Table:
     mapping = {
         name.removeprefix(LINES_PREFIX): header for name, header in reading.mapping.items() if _is_for_lines(name)
     }
     order_id, *others = plain.LINE_COLUMNS
+    if is_orders_file:  # One row a line, each repeating its order: "total" is then the order's.
+        others = [replace(column, aliases=()) if column.field == "line_total" else column for column in others]
     if shared := reading.mapping.get("order_id"):  # Usually both files call it the same.
         order_id = replace(order_id, aliases=(shared, *order_id.aliases))
     return open_table(path, [order_id, *others], mapping=mapping, spelling=reading.spelling)
@@ -93,22 +100,35 @@ def _watched(table: Table, progress: Progress) -> Iterator[Row]:
         advance(1)
 
 
-def _stage_order(staging: Staging, row: Row, draft: OrderDraft) -> None:
-    earlier = staging.add(order_key(draft.ref), HEAD, Staged(row.line, draft))
-    if earlier and earlier.value != draft:
-        raise row.error("order_id", f"line {earlier.line} has the same order with other values")
+def _stage_row(staging: Staging, row: Row, layout: Layout, reading: Reading) -> None:
+    if draft := layout.read_order(row, reading):
+        earlier = staging.add(order_key(draft.ref), HEAD, Staged(row.line, draft))
+        if earlier and earlier.value != draft:
+            raise row.error(layout.columns[0].field, f"line {earlier.line} has the same order with other values")
+        if earlier and layout.read_lines:
+            raise row.error(
+                layout.columns[0].field, f"line {earlier.line} has the same order, whose lines would count twice"
+            )
+    if layout.read_lines:
+        key, head = _head_of(staging, row, "no earlier row gives this order's total")
+        for line in layout.read_lines(row, reading, head.currency, staging.size(key)):
+            _stage_line(staging, row, key, line)
+
+
+def _head_of(staging: Staging, row: Row, problem: str) -> tuple[str, OrderDraft]:
+    key = order_key(row.text("order_id"))
+    if (head := staging.get(key, HEAD)) is None:
+        raise row.error("order_id", problem)
+    return key, head.value
 
 
 def _stage_lines_file(staging: Staging, table: Table, reading: Reading, progress: Progress) -> None:
     for row in _watched(table, progress):
-        key = order_key(row.text("order_id"))
-        if (head := staging.get(key, HEAD)) is None:
-            raise row.error("order_id", "the orders file has no such order")
-        if head.value.lines:
+        key, head = _head_of(staging, row, "the orders file has no such order")
+        if head.lines:
             raise row.error("order_id", "the orders file already gives this order's lines")
-        _stage_line(
-            staging, row, key, plain.read_line(row, reading, currency=head.value.currency, number=staging.size(key))
-        )
+        data = plain.line_data(row, reading, currency=head.currency, number=staging.size(key))
+        _stage_line(staging, row, key, plain.line_of(row, data, head.currency))
 
 
 def _stage_line(staging: Staging, row: Row, key: str, line: LineDraft) -> None:

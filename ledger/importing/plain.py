@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 from ledger.api.requests import LineRequest, OrderRequest, line_draft, order_draft
 from ledger.drafts import LineDraft, OrderDraft
+from ledger.importing.layout import Layout
 from ledger.importing.payment_status import settle_payment
 from recall_site.api.fields import blaming, validated
 from recall_site.identifiers import kind_of
@@ -46,7 +48,6 @@ LINE_COLUMNS = (
 )
 CUSTOMER_FIELDS = ("id", "email", "phone", "handle", "name")
 ORDER_CELLS = {
-    "ref": "order_id",
     "payment.provider": "payment_provider",
     "payment.id": "payment_id",
     **{f"customer.{name}": f"customer_{name}" for name in CUSTOMER_FIELDS},
@@ -56,7 +57,8 @@ LINE_CELLS = {"ref": "line_no", "sku": "item_id", "total": "line_total"}
 _ORDER, _LINE = OrderRequest(), LineRequest()
 
 
-def read_order(row: Row, reading: Reading) -> OrderDraft:
+def order_data(row: Row, reading: Reading) -> dict[str, Any]:
+    """The row in the API's terms. Other layouts give their columns these names, and adjust the result."""
     currency = currency_of(row, reading, amount="total")
     data: dict[str, Any] = {
         "customer": _customer(row),
@@ -70,17 +72,22 @@ def read_order(row: Row, reading: Reading) -> OrderDraft:
     }
     if data["paid"] is None and row.text("paid"):
         raise row.error("paid", "is not an amount; write 0 for nothing, or leave it empty for the total")
-    refunded = amount_in(row, "already_refunded", currency, reading)
-    data["paid"], refunded = settle_payment(row, total=data["total"], paid=data["paid"], refunded=refunded)
     if provider := row.text("payment_provider"):
         data["payment"] = {"provider": provider, "id": row.text("payment_id")}
     if isinstance(lines := data.get("lines"), list):
         data["lines"] = _with_api_names(lines)
-    with blaming_cells(row, ORDER_CELLS):
-        draft = order_draft(row.text("order_id"), validated(_ORDER, data))
+    return data
+
+
+def draft_of(
+    row: Row, reading: Reading, data: dict[str, Any], *, ref_column: str = "order_id", refunded: Decimal | None = None
+) -> OrderDraft:
+    refunded = refunded or amount_in(row, "already_refunded", data["currency"], reading)
+    paid, refunded = settle_payment(row, total=data["total"], paid=data["paid"], refunded=refunded)
+    with blaming_cells(row, ORDER_CELLS | {"ref": ref_column}):
+        draft = order_draft(row.text(ref_column), validated(_ORDER, data | {"paid": paid}))
         with blaming("already_refunded"):
-            refunded_minor = to_minor(parse_amount(refunded), currency)
-    return replace(draft, reported_refunded_minor=refunded_minor)
+            return replace(draft, reported_refunded_minor=to_minor(parse_amount(refunded), draft.currency))
 
 
 def _nested(row: Row, name: str) -> object:
@@ -107,11 +114,11 @@ def _with_api_names(lines: Sequence[Any]) -> list[Any]:
     ]
 
 
-def read_line(row: Row, reading: Reading, *, currency: str, number: int) -> LineDraft:
+def line_data(row: Row, reading: Reading, *, currency: str, number: int) -> dict[str, Any]:
     """`number` is its place in the order, which is its ref if it has no other."""
     if row.text("currency").upper() not in ("", currency):
         raise row.error("currency", f"the order is in {currency}")
-    data = {
+    return {
         "ref": row.text("line_no") or str(number),
         "name": row.text("name") or text_in(row, "item_id"),
         "sku": text_in(row, "item_id"),
@@ -119,5 +126,13 @@ def read_line(row: Row, reading: Reading, *, currency: str, number: int) -> Line
         "unit_price": amount_in(row, "unit_price", currency, reading),
         "total": amount_in(row, "line_total", currency, reading),
     }
-    with blaming_cells(row, LINE_CELLS):
+
+
+def line_of(row: Row, data: dict[str, Any], currency: str, cells: dict[str, str] | None = None) -> LineDraft:
+    with blaming_cells(row, LINE_CELLS | (cells or {})):
         return line_draft(validated(_LINE, data), currency)
+
+
+LAYOUT = Layout(
+    "Recall's own layout", (), ORDER_COLUMNS, lambda row, reading: draft_of(row, reading, order_data(row, reading))
+)

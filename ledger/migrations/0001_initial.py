@@ -29,10 +29,18 @@ class Migration(migrations.Migration):
                 ("key", models.TextField()),
                 ("currency", models.CharField(max_length=3)),
                 ("total_minor", models.BigIntegerField()),
-                ("paid_minor", models.BigIntegerField()),
+                ("stated_paid_minor", models.BigIntegerField(help_text="As the shop last gave it.")),
+                (
+                    "paid_minor",
+                    models.BigIntegerField(help_text="That, but never less than what Recall has paid back."),
+                ),
                 ("placed_at", models.DateTimeField(blank=True, null=True)),
                 ("status", models.CharField(blank=True, max_length=255)),
-                ("disputed", models.BooleanField(default=False)),
+                ("stated_disputed", models.BooleanField(default=False)),
+                (
+                    "disputes",
+                    models.JSONField(blank=True, default=dict, help_text="The provider's, by id: open, lost or won."),
+                ),
                 ("payment_provider", models.CharField(blank=True, max_length=255)),
                 ("payment_id", models.CharField(blank=True, max_length=255)),
                 (
@@ -98,6 +106,18 @@ class Migration(migrations.Migration):
                 ),
                 ("ref", models.CharField(max_length=255)),
                 ("amount_minor", models.BigIntegerField()),
+                (
+                    "standing",
+                    models.CharField(
+                        choices=[("counted", "Counted"), ("doubtful", "Doubtful"), ("void", "Void")],
+                        default="counted",
+                        max_length=8,
+                    ),
+                ),
+                (
+                    "maybe_refund_id",
+                    models.UUIDField(blank=True, help_text="A manual refund of ours that it may be.", null=True),
+                ),
                 ("recorded_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "order",
@@ -109,6 +129,45 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Difference",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=recall_site.db.bases.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("key", models.CharField(help_text="What it is about, so that it is listed once.", max_length=64)),
+                ("summary", models.TextField()),
+                ("opened_at", models.DateTimeField()),
+                ("closed_at", models.DateTimeField(blank=True, null=True)),
+                ("closed_by", models.CharField(blank=True, max_length=200)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="recall_site.tenant",
+                    ),
+                ),
+                (
+                    "order",
+                    models.ForeignKey(
+                        blank=True,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ledger.order",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": ("view",),
+            },
         ),
         migrations.CreateModel(
             name="Decision",
@@ -142,6 +201,24 @@ class Migration(migrations.Migration):
                 ("currency", models.CharField(blank=True, max_length=3)),
                 ("shares", models.JSONField(default=list)),
                 ("related", models.JSONField(default=list)),
+                (
+                    "waits_on",
+                    models.UUIDField(
+                        blank=True, help_text="The same claim's earlier decision, which is queued.", null=True
+                    ),
+                ),
+                (
+                    "would_outcome",
+                    models.CharField(
+                        blank=True,
+                        choices=[("approved", "Approved"), ("declined", "Declined"), ("needs_review", "Needs review")],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "would_reason",
+                    models.CharField(blank=True, choices=ledger.models.decisions.reason_choices, max_length=32),
+                ),
                 ("customer", models.CharField(blank=True, max_length=255)),
                 ("customer_reason", models.TextField(blank=True)),
                 ("note", models.TextField(blank=True)),
@@ -261,7 +338,22 @@ class Migration(migrations.Migration):
                         to="recall_site.tenant",
                     ),
                 ),
-                ("paused", models.BooleanField(default=False)),
+                (
+                    "paused",
+                    models.BooleanField(default=False, help_text="Claims go to staff, and no payout is started."),
+                ),
+                (
+                    "shadow",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Record what agents would refund; pay nothing.",
+                        verbose_name="shadow mode",
+                    ),
+                ),
+                (
+                    "providers",
+                    models.JSONField(blank=True, default=list, help_text="Those that are connected and can pay."),
+                ),
                 (
                     "policy",
                     models.ForeignKey(
@@ -289,9 +381,41 @@ class Migration(migrations.Migration):
                 ),
                 ("amount_minor", models.BigIntegerField()),
                 ("currency", models.CharField(max_length=3)),
-                ("status", models.CharField(choices=[("manual", "Manual")], default="manual", max_length=16)),
                 ("created_at", models.DateTimeField()),
                 ("agent", models.CharField(max_length=200)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("manual", "Manual"),
+                            ("queued", "Queued"),
+                            ("held", "Held"),
+                            ("sent", "Sent"),
+                            ("unknown", "Unknown"),
+                            ("succeeded", "Succeeded"),
+                            ("failed", "Failed"),
+                        ],
+                        default="manual",
+                        max_length=16,
+                    ),
+                ),
+                ("remark", models.CharField(blank=True, help_text="Why it has this status.", max_length=500)),
+                ("provider", models.CharField(blank=True, max_length=16)),
+                ("payment_id", models.CharField(blank=True, max_length=255)),
+                ("provider_ref", models.CharField(blank=True, max_length=255)),
+                (
+                    "external_seen_minor",
+                    models.BigIntegerField(default=0, help_text="Refunded elsewhere when this was approved."),
+                ),
+                ("attempts", models.PositiveIntegerField(default=0)),
+                ("first_sent_at", models.DateTimeField(blank=True, null=True)),
+                ("next_attempt_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "leased_until",
+                    models.DateTimeField(blank=True, help_text="A worker may be calling the provider.", null=True),
+                ),
+                ("waiting_since", models.DateTimeField(blank=True, help_text="For staff.", null=True)),
+                ("settled_at", models.DateTimeField(blank=True, null=True)),
                 (
                     "customer",
                     models.ForeignKey(
@@ -326,6 +450,22 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "permissions": [("decide_payout", "Can mark a payout as paid, release it or cancel it")],
+                "default_permissions": ("view",),
+            },
+        ),
+        migrations.CreateModel(
+            name="Payout",
+            fields=[],
+            options={
+                "verbose_name": "waiting payout",
+                "proxy": True,
+                "default_permissions": ("view",),
+                "indexes": [],
+                "constraints": [],
+            },
+            bases=("ledger.refund",),
         ),
         migrations.CreateModel(
             name="Review",
@@ -359,6 +499,143 @@ class Migration(migrations.Migration):
                 "default_permissions": ("view",),
             },
         ),
+        migrations.CreateModel(
+            name="Connection",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=recall_site.db.bases.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("stripe", "Stripe"),
+                            ("webhook", "Webhook"),
+                            ("shopify", "Shopify"),
+                            ("callback", "Callback"),
+                            ("staff-email", "Staff Email"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("agent", models.CharField(blank=True, help_text="A callback for this agent alone.", max_length=64)),
+                ("sealed", models.TextField(help_text="Its addresses and secrets, encrypted.")),
+                (
+                    "next_run_at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, help_text="Of its reconciliation or its e-mail."
+                    ),
+                ),
+                (
+                    "told_until",
+                    models.DateTimeField(blank=True, help_text="The newest thing that staff were told of.", null=True),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="recall_site.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+                "constraints": [models.UniqueConstraint(fields=("tenant", "kind", "agent"), name="connected_once")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Callback",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=recall_site.db.bases.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "event",
+                    models.CharField(
+                        choices=[
+                            ("review.answered", "Review Answered"),
+                            ("payout.succeeded", "Payout Succeeded"),
+                            ("payout.failed", "Payout Failed"),
+                        ],
+                        max_length=32,
+                    ),
+                ),
+                (
+                    "agent",
+                    models.CharField(blank=True, help_text="That of the connection that it goes to.", max_length=200),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("attempts", models.PositiveIntegerField(default=0)),
+                ("next_attempt_at", models.DateTimeField(blank=True, null=True)),
+                ("delivered_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="recall_site.tenant",
+                    ),
+                ),
+                (
+                    "decision",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ledger.decision",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("next_attempt_at__isnull", False)),
+                        fields=["next_attempt_at"],
+                        name="callback_due",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="EarlyNotice",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=recall_site.db.bases.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("provider", models.CharField(max_length=16)),
+                ("payment_id", models.CharField(max_length=255)),
+                ("digest", models.CharField(max_length=64)),
+                ("notice", models.JSONField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="recall_site.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+                "constraints": [
+                    models.UniqueConstraint(fields=("payment_id", "tenant", "digest"), name="notice_kept_once")
+                ],
+            },
+        ),
         migrations.AddIndex(
             model_name="order",
             index=models.Index(fields=["customer"], name="order_by_customer"),
@@ -366,6 +643,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="order",
             index=models.Index(fields=["tenant", "id"], name="order_by_tenant"),
+        ),
+        migrations.AddIndex(
+            model_name="order",
+            index=models.Index(fields=["payment_id"], name="order_by_payment"),
         ),
         migrations.AddConstraint(
             model_name="order",
@@ -412,6 +693,16 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddIndex(
+            model_name="difference",
+            index=models.Index(
+                condition=models.Q(("closed_at", None)), fields=["tenant", "opened_at"], name="difference_queue"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="difference",
+            constraint=models.UniqueConstraint(fields=("tenant", "key"), name="difference_listed_once"),
+        ),
+        migrations.AddIndex(
             model_name="decision",
             index=models.Index(fields=["order"], name="decision_by_order"),
         ),
@@ -422,6 +713,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="decision",
             index=models.Index(fields=["tenant", "id"], name="decision_by_tenant"),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(
+                condition=models.Q(("would_outcome", "approved")),
+                fields=["tenant", "created_at"],
+                name="shadow_approval_by_day",
+            ),
         ),
         migrations.AddConstraint(
             model_name="decision",
@@ -497,9 +796,34 @@ class Migration(migrations.Migration):
             model_name="refund",
             index=models.Index(fields=["tenant", "created_at"], name="refund_by_day"),
         ),
+        migrations.AddIndex(
+            model_name="refund",
+            index=models.Index(
+                condition=models.Q(("next_attempt_at__isnull", False)), fields=["next_attempt_at"], name="refund_due"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="refund",
+            index=models.Index(
+                condition=models.Q(("waiting_since__isnull", False)),
+                fields=["tenant", "waiting_since"],
+                name="payout_queue",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="refund",
             constraint=models.CheckConstraint(condition=models.Q(("amount_minor__gt", 0)), name="refund_is_positive"),
+        ),
+        migrations.AddConstraint(
+            model_name="refund",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("status__in", ["manual", "queued", "held"]), _negated=True),
+                    ("first_sent_at", None),
+                    _connector="OR",
+                ),
+                name="sent_stays_sent",
+            ),
         ),
         migrations.AddIndex(
             model_name="review",

@@ -1,5 +1,21 @@
-from ledger.models.decisions import Decision, Refund, Review
+from ledger.models.connections import Callback, Connection, EarlyNotice
+from ledger.models.decisions import Decision, Review
 from ledger.models.orders import ExternalRefund, Order, OrderLine
 from ledger.models.policies import Controls, Policy
+from ledger.models.refunds import Difference, Payout, Refund
 
-__all__ = ["Controls", "Decision", "ExternalRefund", "Order", "OrderLine", "Policy", "Refund", "Review"]
+__all__ = [
+    "Callback",
+    "Connection",
+    "Controls",
+    "Decision",
+    "Difference",
+    "EarlyNotice",
+    "ExternalRefund",
+    "Order",
+    "OrderLine",
+    "Payout",
+    "Policy",
+    "Refund",
+    "Review",
+]

@@ -7,7 +7,7 @@ from ledger.rules.facts import Facts, Outcome, Reason
 from memory.models import Trace
 from recall_site.db.bases import History
 from recall_site.limits import MAX_REF_LENGTH
-from recall_site.models import Customer, TenantRecord
+from recall_site.models import TenantRecord
 from recall_site.money import display
 
 
@@ -45,6 +45,10 @@ class Decision(TenantRecord, History):
     currency = models.CharField(max_length=3, blank=True)
     shares = models.JSONField(default=list)  # A list of `Share`.
     related = models.JSONField(default=list)
+    waits_on = models.UUIDField(null=True, blank=True, help_text="The same claim's earlier decision, which is queued.")
+    # In shadow mode, what the answer would have been.
+    would_outcome = models.CharField(max_length=16, choices=_choices(Outcome), blank=True)
+    would_reason = models.CharField(max_length=32, choices=reason_choices, blank=True)
 
     # Erasable.
     customer = models.CharField(max_length=MAX_REF_LENGTH, blank=True)
@@ -74,6 +78,9 @@ class Decision(TenantRecord, History):
             models.Index(fields=["order"], name="decision_by_order"),
             models.Index(fields=["customer_digest"], name="decision_by_customer"),
             models.Index(fields=["tenant", "id"], name="decision_by_tenant"),
+            models.Index(
+                fields=["tenant", "created_at"], condition=Q(would_outcome="approved"), name="shadow_approval_by_day"
+            ),
         ]
 
     def __str__(self) -> str:
@@ -89,34 +96,8 @@ class Decision(TenantRecord, History):
         return msgspec.convert(self.inputs, Facts)
 
 
-class Refund(TenantRecord):
-    class Status(models.TextChoices):
-        MANUAL = "manual"
-
-    decision = models.OneToOneField(Decision, models.PROTECT, related_name="refund")
-    order = models.ForeignKey(Order, models.PROTECT, db_index=False, related_name="refunds")
-    amount_minor = models.BigIntegerField()
-    currency = models.CharField(max_length=3)
-    status = models.CharField(max_length=16, choices=Status, default=Status.MANUAL)
-    created_at = models.DateTimeField()
-    # Whose daily limits it counts towards.
-    customer = models.ForeignKey(Customer, models.PROTECT, db_index=False, related_name="+")
-    agent = models.CharField(max_length=200)
-
-    class Meta:
-        constraints = [models.CheckConstraint(condition=Q(amount_minor__gt=0), name="refund_is_positive")]
-        indexes = [
-            models.Index(fields=["order"], name="refund_by_order"),
-            models.Index(fields=["customer", "created_at"], name="refund_by_customer"),
-            models.Index(fields=["tenant", "created_at"], name="refund_by_day"),
-        ]
-
-    def __str__(self) -> str:
-        return display(self.amount_minor, self.currency)
-
-
 class Review(TenantRecord):
-    """A claim in the staff's queue."""
+    """A claim in the staff's queue: one that needs review, or one whose payout failed."""
 
     decision = models.OneToOneField(Decision, models.PROTECT, related_name="review")
     opened_at = models.DateTimeField()

@@ -1,3 +1,5 @@
+from collections.abc import Iterable
+
 from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
@@ -21,10 +23,12 @@ class Order(TenantRecord):
     customer = models.ForeignKey(Customer, models.PROTECT, db_index=False, related_name="+", null=True, blank=True)
     currency = models.CharField(max_length=3)
     total_minor = models.BigIntegerField()
-    paid_minor = models.BigIntegerField()
+    stated_paid_minor = models.BigIntegerField(help_text="As the shop last gave it.")
+    paid_minor = models.BigIntegerField(help_text="That, but never less than what Recall has paid back.")
     placed_at = models.DateTimeField(null=True, blank=True)
     status = models.CharField(max_length=MAX_REF_LENGTH, blank=True)
-    disputed = models.BooleanField(default=False)
+    stated_disputed = models.BooleanField(default=False)
+    disputes = models.JSONField(default=dict, blank=True, help_text="The provider's, by id: open, lost or won.")
     payment_provider = models.CharField(max_length=MAX_REF_LENGTH, blank=True)
     payment_id = models.CharField(max_length=MAX_REF_LENGTH, blank=True)
     updated_at = models.DateTimeField(null=True, blank=True, help_text="When the shop's own system last changed it.")
@@ -59,10 +63,26 @@ class Order(TenantRecord):
         indexes = [
             models.Index(fields=["customer"], name="order_by_customer"),
             models.Index(fields=["tenant", "id"], name="order_by_tenant"),
+            models.Index(fields=["payment_id"], name="order_by_payment"),
         ]
 
     def __str__(self) -> str:
         return self.ref
+
+    @property
+    def disputed(self) -> bool:
+        """After a lost dispute the customer already has the money."""
+        return self.stated_disputed or any(state != "won" for state in self.disputes.values())
+
+    def count_external(self, refunds: Iterable["ExternalRefund"]) -> None:
+        listed_minor = sum(one.amount_minor for one in refunds if one.standing == ExternalRefund.Standing.COUNTED)
+        self.external_refunded_minor = max(listed_minor, self.reported_external_minor)
+        self.rebalance()
+
+    def rebalance(self) -> None:
+        """After its payment or any of its refunded totals has changed."""
+        self.paid_minor = max(self.stated_paid_minor, self.refunded_minor)
+        self.frozen = self.all_refunded_minor > self.stated_paid_minor
 
     @property
     def all_refunded_minor(self) -> int:
@@ -106,9 +126,16 @@ class OrderLine(Record):
 class ExternalRefund(Record):
     """A refund that was made without Recall."""
 
+    class Standing(models.TextChoices):
+        COUNTED = "counted"
+        DOUBTFUL = "doubtful"  # It may be one of ours, or may not have been paid. It lowers nothing, and staff look.
+        VOID = "void"
+
     order = models.ForeignKey(Order, models.PROTECT, db_index=False, related_name="external_refunds")
     ref = models.CharField(max_length=MAX_REF_LENGTH)
     amount_minor = models.BigIntegerField()
+    standing = models.CharField(max_length=8, choices=Standing, default=Standing.COUNTED)
+    maybe_refund_id = models.UUIDField(null=True, blank=True, help_text="A manual refund of ours that it may be.")
     recorded_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

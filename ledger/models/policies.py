@@ -24,7 +24,11 @@ class Controls(models.Model):
 
     tenant = models.OneToOneField(Tenant, models.PROTECT, primary_key=True, related_name="+")
     policy = models.ForeignKey(Policy, models.PROTECT, db_index=False, related_name="+", null=True, blank=True)
-    paused = models.BooleanField(default=False)
+    paused = models.BooleanField(default=False, help_text="Claims go to staff, and no payout is started.")
+    shadow = models.BooleanField(
+        "shadow mode", default=False, help_text="Record what agents would refund; pay nothing."
+    )
+    providers = models.JSONField(default=list, blank=True, help_text="Those that are connected and can pay.")
 
     class Meta:
         verbose_name_plural = "controls"

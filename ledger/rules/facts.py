@@ -39,6 +39,7 @@ class Reason(StrEnum):
     WITHIN_LIMIT = "within_limit"
     PRECEDENT = "precedent"
     OVER_LIMIT = "over_limit"
+    SHADOW = "shadow"
     STAFF_APPROVED = "staff_approved"
     STAFF_REJECTED = "staff_rejected"
 
@@ -117,6 +118,7 @@ class EarlierClaim:
     decision_id: UUID | None = None
     claim_digest: str = ""
     shares: tuple[Share, ...] = ()
+    would: Outcome | None = None  # Its outcome in shadow mode, or under a policy that is being tried.
 
 
 @dataclass(frozen=True)
@@ -201,6 +203,7 @@ class Facts:
     paused: bool = False
     totals: DailyTotals = DailyTotals()
     staff_answer: StaffAnswer | None = None
+    shadow: bool = False
 
 
 @dataclass(frozen=True)
@@ -212,3 +215,5 @@ class Verdict:
     shares: tuple[Share, ...] = ()
     related: tuple[UUID, ...] = ()
     precedent_id: UUID | None = None
+    waits_on: UUID | None = None  # The same claim is already queued, under this decision.
+    would: "Verdict | None" = None

@@ -1,7 +1,7 @@
 """Version 1 of the refund rules. The first rule that matches wins; docs/refunds.md numbers them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from uuid import UUID
 
@@ -40,6 +40,39 @@ class Priced:
 
 
 def authorise(facts: Facts) -> Verdict:
+    if not facts.shadow or facts.staff_answer:
+        return _judge(facts)
+    would = _judge(supposed(facts))
+    waits_on = _same_claim_waiting(facts, would.shares)
+    related = (waits_on,) if waits_on else would.related
+    return replace(
+        would, outcome=Outcome.NEEDS_REVIEW, reason=Reason.SHADOW, related=related, waits_on=waits_on, would=would
+    )
+
+
+def supposed(facts: Facts) -> Facts:
+    """The facts as they would stand, had each earlier claim ended as its `would` says."""
+    if facts.order is None:
+        return facts
+    lines, refunded_minor, earlier = {line.id: line for line in facts.order.lines}, facts.order.refunded_minor, []
+    for claim in facts.order.earlier:
+        if claim.would is None:
+            earlier.append(claim)
+            continue
+        sign = (claim.would == Outcome.APPROVED) - (claim.standing == Standing.REFUNDED)
+        refunded_minor += sign * claim.amount_minor
+        for share in claim.shares:
+            if line := lines.get(share.line_id):
+                money, units = line.refunded_minor + sign * share.amount_minor, line.refunded_units + sign * share.units
+                lines[line.id] = replace(line, refunded_minor=money, refunded_units=units)
+        if claim.would != Outcome.DECLINED:
+            standing = Standing.REFUNDED if claim.would == Outcome.APPROVED else Standing.IN_REVIEW
+            earlier.append(replace(claim, standing=standing))
+    order = replace(facts.order, lines=tuple(lines.values()), refunded_minor=refunded_minor, earlier=tuple(earlier))
+    return replace(facts, order=order)
+
+
+def _judge(facts: Facts) -> Verdict:
     claim, order = facts.claim, facts.order
     if order is None:
         return _unpriced(facts, Reason.ORDER_NOT_FOUND)
@@ -63,6 +96,8 @@ def authorise(facts: Facts) -> Verdict:
         return verdict(Outcome.DECLINED, *match)
     if facts.staff_answer == StaffAnswer.APPROVE:
         return verdict(Outcome.APPROVED, Reason.STAFF_APPROVED)
+    if waits_on := _same_claim_waiting(facts, priced.shares):
+        return replace(verdict(Outcome.NEEDS_REVIEW, Reason.REVIEW_OPEN), related=(waits_on,), waits_on=waits_on)
     if match := _may_repeat(facts, order, priced):
         return verdict(Outcome.NEEDS_REVIEW, *match)
     if reason := _needs_a_person(facts, order):
@@ -119,7 +154,10 @@ def _price_of_next_units(line: Line, units: int) -> int:
     def running_total(count: int) -> int:
         return (2 * line.paid_minor * count + line.quantity) // (2 * line.quantity)
 
-    return running_total(line.refunded_units + units) - running_total(line.refunded_units)
+    price = running_total(line.refunded_units + units) - running_total(line.refunded_units)
+    # A failed payout can have given back a unit that was a penny dearer or cheaper than the last one.
+    takes_the_rest = units == line.remaining_units and line.paid_minor % line.quantity
+    return line.remaining_minor if takes_the_rest and abs(line.remaining_minor - price) == 1 else price
 
 
 def _cannot_be_paid(order: OrderFacts, priced: Priced) -> Match | None:
@@ -158,14 +196,19 @@ def overlapping(order: OrderFacts, shares: tuple[Share, ...], among: Iterable[Ea
     return [earlier for earlier in among if overlaps(earlier)]
 
 
+def _same_claim_waiting(facts: Facts, shares: tuple[Share, ...]) -> UUID | None:
+    """Rule 5."""
+    for earlier in facts.order.earlier if facts.order else ():
+        is_the_same = earlier.standing == Standing.IN_REVIEW and earlier.claim_digest == facts.claim.digest
+        if is_the_same and {share.line_id for share in earlier.shares} == {share.line_id for share in shares}:
+            return earlier.decision_id
+    return None
+
+
 def _may_repeat(facts: Facts, order: OrderFacts, priced: Priced) -> Match | None:
-    """Rules 5 and 6."""
+    """Rule 6."""
     if not order.earlier:
         return None
-    this_claim = (Standing.IN_REVIEW, facts.claim.digest, {share.line_id for share in priced.shares})
-    for earlier in order.earlier:
-        if (earlier.standing, earlier.claim_digest, {share.line_id for share in earlier.shares}) == this_claim:
-            return Reason.REVIEW_OPEN, [earlier]
     if overlaps := overlapping(order, priced.shares, order.earlier):
         return Reason.POSSIBLE_DUPLICATE, overlaps
     return (Reason.SECOND_REFUND, order.earlier) if facts.policy.review_second_refund else None

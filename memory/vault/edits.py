@@ -7,7 +7,7 @@ from uuid import UUID
 
 from memory.api.requests import CaseRequest, FindingRequest, case_draft, finding_draft
 from memory.cases import put_case
-from memory.drafts import CaseDraft, Erased, FindingDraft, as_uuid
+from memory.drafts import CaseDraft, Erased, FindingDraft
 from memory.findings.resolver import remember
 from memory.log import Written
 from memory.models import Kind, Version
@@ -17,6 +17,7 @@ from memory.vault.notes import WIKILINK, Note, parse
 from memory.vault.projection import rendered
 from recall_site.api.fields import validated
 from recall_site.errors import InvalidFile
+from recall_site.ids import as_uuid
 from recall_site.keys import Caller
 from recall_site.limits import MAX_REF_LENGTH, MAX_TEXT_LENGTH
 from recall_site.text import is_storable

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from django.db.models import Q
 
-from memory.drafts import Erased, as_uuid
+from memory.drafts import Erased
 from memory.models import Operation, Version
 from memory.vault.edits import write_from_note
 from memory.vault.folder import Folder
@@ -16,6 +16,7 @@ from memory.vault.names import FOLDERS
 from memory.vault.notes import is_untouched, parse
 from memory.vault.projection import noted, write_notes
 from recall_site.errors import RecallError
+from recall_site.ids import as_uuid
 from recall_site.keys import Caller
 from recall_site.models import Tenant
 

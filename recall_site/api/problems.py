@@ -56,7 +56,7 @@ def _invalid(errors: list[InvalidField]) -> JsonResponse:
 
 
 def _is_api(request: HttpRequest) -> bool:
-    return request.path.startswith("/api/")
+    return request.path.startswith(("/api/", "/webhooks/"))
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -5,6 +5,7 @@ Foreign keys say `db_index=False`: CockroachDB would not create the index, so `M
 
 import os
 import time
+from datetime import datetime
 from typing import Any, NoReturn
 from uuid import UUID
 
@@ -15,6 +16,11 @@ def new_id() -> UUID:
     """A version 7 UUID. Ids made together sort together, which keeps inserts on pages that are already cached."""
     bits = (time.time_ns() // 1_000_000) << 80 | int.from_bytes(os.urandom(10))
     return UUID(int=bits & ~(0xF << 76 | 0x3 << 62) | 0x7 << 76 | 0x2 << 62)
+
+
+def first_id_at(moment: datetime) -> UUID:
+    """Lower than every id made since, which lets the primary key serve as an index on time."""
+    return UUID(int=int(moment.timestamp() * 1000) << 80)
 
 
 class Record(models.Model):

@@ -2,6 +2,6 @@
 
 from recall_site.tables.row import Row
 from recall_site.tables.schema import Column, Kind, Spelling
-from recall_site.tables.table import Table, open_table
+from recall_site.tables.table import Table, has_headers, open_table
 
-__all__ = ["Column", "Kind", "Row", "Spelling", "Table", "open_table"]
+__all__ = ["Column", "Kind", "Row", "Spelling", "Table", "has_headers", "open_table"]

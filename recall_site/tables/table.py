@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from recall_site.errors import InvalidFile
 from recall_site.tables.delimited import DelimitedSource
 from recall_site.tables.header import Wanted
 from recall_site.tables.json_lines import JsonLinesSource
@@ -63,6 +64,16 @@ def open_table(
     wanted = Wanted(path, columns, mapping or {})
     with _read_errors_reported(path):
         return Table(path, _open_source(path, wanted, spelling.encoding), columns, spelling)
+
+
+def has_headers(path: Path, headers: Sequence[str], spelling: Spelling = _INFERRED) -> bool:
+    """Whether the file is a sheet with all these columns. If it cannot be read at all, `open_table` will say why."""
+    wanted = Wanted(path, [Column(header, required=True) for header in headers], {})
+    try:
+        with _read_errors_reported(path):
+            return not isinstance(_open_source(path, wanted, spelling.encoding), JsonLinesSource)
+    except InvalidFile:
+        return False
 
 
 def _open_source(path: Path, wanted: Wanted, encoding: str | None) -> Source:

@@ -20,10 +20,11 @@ def recall(*arguments, program=RECALL, cwd=None, **environment):
 
 
 class Server:
-    def __init__(self, *arguments, program=RECALL, cwd=None, **environment):
+    def __init__(self, *arguments, worker=False, program=RECALL, cwd=None, **environment):
+        """A worker serves every tenant, so only tests that are about it start one."""
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self.command = [*program, "serve", "--port", str(self.port), *arguments]
+        self.command = [*program, "serve", "--port", str(self.port), *arguments, *([] if worker else ["--no-worker"])]
         self.cwd, self.environment = cwd, environment
 
     def start(self):

@@ -12,13 +12,15 @@ from django.core.management import call_command
 from django.test import Client
 from django.utils import timezone
 
-from ledger.models import Refund, Review
+from ledger.models import Difference, Refund, Review
+from ledger.payouts.deciding import Choice, decide_payout, mark_of
 from ledger.policies import parse_policy, set_policy
 from ledger.reviews import answer_review, approval_outlook
 from ledger.rules.facts import StaffAnswer
 from recall_site.keys import create_key
 from recall_site.models import Role
 from recall_site.tenants import ensure_tenant
+from support.sweep import run_due_jobs
 from support.verification import verify
 
 ANN = "ann@example.com"
@@ -184,6 +186,19 @@ class Shop:
 
     def events(self, kind):
         return ok(self.reader.get(f"events?kind={kind}"))["results"][::-1]
+
+    def work(self):
+        return run_due_jobs(self.tenant.id)
+
+    def refund(self, decision):
+        return Refund.objects.get(decision=decision["id"])
+
+    def decide_payout(self, decision, choice):
+        refund = self.refund(decision)
+        return decide_payout(refund_id=refund.id, choice=Choice(choice), staff="staff", seen=mark_of(refund))
+
+    def differences(self):
+        return [one.summary for one in Difference.objects.filter(tenant=self.tenant, closed_at=None)]
 
     def breaches(self):
         return [breach for found in verify(self.tenant.id).values() for breach in found]

@@ -45,7 +45,7 @@ def test_a_decision_cannot_be_edited_or_deleted(shop):
 
 
 def test_a_decision_does_not_commit_without_its_refund(shop, monkeypatch):
-    monkeypatch.setattr(decisions, "_refund", lambda decision, order: Refund(decision=decision))  # Its INSERT fails.
+    monkeypatch.setattr(decisions, "_refund", lambda decision, *_: Refund(decision=decision))  # Its INSERT fails.
 
     with pytest.raises(IntegrityError):
         shop.claim("mug")

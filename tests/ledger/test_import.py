@@ -195,3 +195,51 @@ def test_a_refunded_payment_leaves_nothing_to_refund(shop, load):
 def test_a_payment_that_the_row_does_not_tell_is_never_taken_as_whole(shop, load, column, value, message):
     with pytest.raises(CommandError, match=message):
         load(f"{HEADER},{column}\nA,{ANN},GBP,5.00,,{value}\n")
+
+
+WOO = f"""order_id,order_number,order_date,status,shipping_total,shipping_tax_total,fee_total,order_total,order_currency,payment_method,transaction_id,customer_id,billing_email,refund_items,line_item_1,line_item_2
+7,W1,16-05-2026 07:32:06,completed,5,1,2,56.00,GBP,stripe,pi_7,0,{ANN},,name:Mug|sku:MUG|quantity:2|total:20.00|tax:4.00,name:Rug: red|product_id:5|quantity:1|total:20.00|colour:Red|tax:4.00
+8,W2,03-04-2026 07:32:06,on-hold,0,0,0,12.00,GBP,bacs,,0,bob@example.com,,name:Mug|quantity:1|total:12.00,
+9,W3,03-04-2026 07:32:06,on-hold,0,0,0,12.00,GBP,paypal,,0,bob@example.com,amount:10.00|reason:a;amount:6.00|reason:b,name:Mug|quantity:1|total:12.00,
+10,W4,03-04-2026 07:32:06,refunded,0,0,0,12.00,GBP,paypal,,0,bob@example.com,,,
+"""
+
+
+def test_woocommerces_export_needs_no_mapping(shop, load):
+    assert "This is WooCommerce's order export." in load(WOO)
+    assert "4 unchanged" in load(WOO)
+
+    first, *others = (shop.order(f"W{number}") for number in range(1, 5))
+    assert [(one["name"], one["paid"]) for one in first["lines"]] == [
+        ("Mug", "24.00"),
+        ("Rug: red", "24.00"),
+        ("Fees", "2.00"),
+    ]
+    assert [(one["paid"], one["refunded"], one["frozen"]) for one in others] == [
+        ("0.00", "0.00", False),
+        ("12.00", "16.00", True),
+        ("12.00", "12.00", False),
+    ]
+    assert (others[0]["placed_at"], Order.objects.get(tenant=shop.tenant, key="w1").payment_id) == (
+        "2026-04-03T07:32:06Z",
+        "pi_7",
+    )
+    assert shop.claim(order="W2", amount="1.00")["reason"] == "order_not_found"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [("quantity:2", "quantity:two", "line_item_1"), ("amount:6.00", "amount:six", "refund_items")],
+)
+def test_a_woocommerce_cell_that_cannot_be_read_is_named(load, old, new, cause):
+    with pytest.raises(CommandError, match=cause):
+        load(WOO.replace(old, new))
+
+
+def test_one_file_with_a_row_for_each_line_can_be_its_own_lines_file(shop, tmp_path):
+    path = tmp_path / "all.csv"
+    path.write_text(f"order_id,email,currency,total,quantity,unit_price\nA,{ANN},GBP,30,1,10\nA,{ANN},GBP,30,1,20\n")
+
+    shop.command("import_orders", path, "--lines", path)
+
+    assert [one["paid"] for one in shop.order("A")["lines"]] == ["10.00", "20.00"]

@@ -6,10 +6,9 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from ledger.models import Controls
 from ledger.rules.facts import Reason, StaffAnswer
 from ledger.wording import WORDINGS
-from recall_site.models import Customer, Role
+from recall_site.models import Role
 from tests.harness.shop import STANDARD_LINES, days_ago, line, ok, verdict
 
 
@@ -178,11 +177,15 @@ def test_an_unverified_customer_hears_the_same_whatever_the_ledger_found(shop):
 
 
 def test_a_pause_and_a_hold_send_claims_to_staff(shop):
-    Customer.objects.filter(tenant=shop.tenant).update(on_hold=True)
+    shop.command("control", "--hold", "ANN@example.com")
     assert shop.claim("mug")["reason"] == "customer_on_hold"
 
-    Controls.objects.filter(tenant=shop.tenant).update(paused=True)
+    shop.command("control", "--pause", "--release", "ann@example.com")
     assert shop.claim("towel")["reason"] == "paused"
+
+    shop.command("control", "--resume")
+    assert shop.claim("teapot")["outcome"] == "approved"
+    assert len(shop.events("control_change")) == 4
 
 
 @pytest.mark.parametrize(("age", "reason"), [(89.9, "within_limit"), (90.1, "window_closed"), (None, "order_undated")])

@@ -84,3 +84,25 @@ def test_a_row_can_withdraw_verification_and_null_is_no_resolution(shop, load):
         load(f"case_id,problem,resolution,verified\nc1,{BROKEN_MIRROR},NULL,{verified}\n", "--verified")
 
     assert shop.recall()["results"][0]["reasons"] == ["unverified", "still_open"]
+
+
+@pytest.mark.parametrize(
+    "export",
+    [
+        "Id,Requester,Requester email,Subject,Tags,Status,Via,Created at\n1,Ann,ann@example.com,Cracked,a b,Solved,Mail,2026-01-05 10:00\n2,Bo,,Late,,Open,Web,2026-01-06 10:00\n3,Cy,,Spam,,Deleted,Web,2026-01-07 10:00\n",
+        "id,subject,description,status,requester_id,via_channel,created_at,tags\n1,Cracked,,closed,5,mail,2026-01-05 10:00,a b\n2,Late,Very,new,6,web,2026-01-06 10:00,\n3,Spam,,deleted,7,web,2026-01-07 10:00,\n",
+    ],
+    ids=["report", "table"],
+)
+def test_zendesks_tickets_need_no_mapping(shop, load, export):
+    assert "2 added" in load(export)
+    assert "deleted in Zendesk: 1 ticket" in load(export)
+
+    solved, still_open = (ok(shop.reader.get(f"cases/{ref}")) for ref in "12")
+    assert (solved["problem"], solved["channel"], solved["tags"], solved["version"]) == (
+        "Cracked",
+        "mail",
+        ["a", "b"],
+        1,
+    )
+    assert (bool(solved["resolution"]), still_open["resolution"]) == (True, None)

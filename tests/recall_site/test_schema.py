@@ -45,5 +45,5 @@ def test_every_answer_matches_the_schema(shop, conforms):
     conforms("post", "recall", shop.recall("depot"))
     conforms("get", "cases/{ref}", ok(shop.reader.get("cases/c1")))
     conforms("post", "batches", ok(shop.owner.post("batches", {"writes": [{"kind": "finding", "text": "Hello"}]})))
-    for path in ("orders", "decisions", "cases", "findings", "conflicts", "events"):
+    for path in ("orders", "decisions", "cases", "findings", "conflicts", "events", "controls"):
         conforms("get", path, ok(shop.reader.get(path)))

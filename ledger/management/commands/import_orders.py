@@ -28,6 +28,8 @@ class Command(ImportCommand):
                 overwrite=options["overwrite"],
                 progress=progress,
             )
+        if summary.layout:
+            self.stdout.write(f"This is {summary.layout}.")
         what = f"{counted(summary.orders, 'order')} with {counted(summary.lines, 'line')}"
         self.summarise(what, summary.changes, dry_run=options["dry_run"])
         if summary.without_customer:

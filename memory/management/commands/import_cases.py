@@ -26,7 +26,11 @@ class Command(ImportCommand):
                 dry_run=options["dry_run"],
                 progress=progress,
             )
+        if summary.is_zendesk:
+            self.stdout.write("This is Zendesk's ticket export.")
         self.summarise(counted(summary.cases, "case"), summary.changes, dry_run=options["dry_run"])
+        if summary.deleted:
+            self.stdout.write(f"Left out, having been deleted in Zendesk: {counted(summary.deleted, 'ticket')}.")
         if summary.erased:
             self.stdout.write(f"Left out, having been erased: {counted(summary.erased, 'case')}.")
         if summary.still_open:

@@ -1,5 +1,6 @@
 import signal
 import socket
+from contextlib import nullcontext
 from typing import Any
 
 import uvicorn
@@ -10,18 +11,20 @@ from recall_site.errors import RecallError
 from recall_site.limits import LOCK_TIMEOUT_SECONDS
 from recall_site.management.base import RecallCommand, require_migrated
 from recall_site.signals import server_starting
+from recall_site.supervision import supervised_worker
 
 MAX_WORKERS = 64
 
 
 class Command(RecallCommand):
-    help = "Serve the API and the admin, for every tenant."
+    help = "Serve the API and the admin, and run the job worker, for every tenant."
 
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
         parser.add_argument("--port", type=int, default=8000, help="default: %(default)s")
         parser.add_argument("--workers", type=int, default=1, help="processes (default: %(default)s)")
+        parser.add_argument("--no-worker", action="store_true", help="leave payouts and callbacks to `recall work`")
 
     def handle(self, *args: Any, **options: Any) -> None:
         host, port, workers = options["host"], options["port"], options["workers"]
@@ -35,6 +38,10 @@ class Command(RecallCommand):
         # uvicorn raises the signal again once it has stopped; without a handler that would be a failing exit.
         signal.signal(signal.SIGTERM, lambda *_: None)
         server_starting.send(sender=Command)
+        with nullcontext() if options["no_worker"] else supervised_worker():
+            self._serve(host, port, workers)
+
+    def _serve(self, host: str, port: int, workers: int) -> None:
         uvicorn.run(
             "recall_site.asgi:create_application",
             factory=True,

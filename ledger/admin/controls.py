@@ -1,0 +1,39 @@
+"""The pause and shadow switches, beside today's use of each budget."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+from django.template.loader import render_to_string
+
+from ledger.budgets import budget_use
+from ledger.controls import set_controls
+from ledger.models import Controls
+from ledger.policies import policy_facts
+from recall_site.admin_base import ReadOnly
+from recall_site.models import Customer
+
+
+@admin.register(Controls)
+class ControlsAdmin(ReadOnly, admin.ModelAdmin):
+    list_display = ("tenant", "paused", "shadow", "policy")
+    list_select_related = ("tenant", "policy")
+    fields = ("paused", "shadow", "policy", "used_today")
+    readonly_fields = ("policy", "used_today")
+    ordering = ("tenant__name",)
+    has_change_permission = admin.ModelAdmin.has_change_permission
+
+    @admin.display(description="Used today (UTC)")
+    def used_today(self, controls: Controls) -> str:
+        uses = budget_use(controls.tenant_id, policy_facts(controls.policy_id))
+        customers = Customer.objects.in_bulk(
+            [use.holder for use in uses if use.limit == "customer_daily" and use.holder]
+        )
+        rows = [(use, customers.get(use.holder, use.holder)) for use in uses]
+        return render_to_string("admin/ledger/budgets.html", {"rows": rows}).replace(
+            "\n", ""
+        )  # Or each becomes a <br>.
+
+    def save_model(self, request: HttpRequest, obj: Controls, form: Any, change: bool) -> None:
+        changed = {name: getattr(obj, name) for name in form.changed_data}
+        set_controls(tenant_id=obj.tenant_id, actor=request.user.get_username(), **changed)

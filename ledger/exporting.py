@@ -1,0 +1,74 @@
+"""Decisions and refunds as CSV for an accountant."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from typing import Any
+
+from django.db.models import QuerySet
+
+from ledger.models import Decision, Refund
+from recall_site.money import to_text
+
+# A spreadsheet runs a cell that starts like this. Told that the separator is another, it starts cells after that too.
+_FORMULA_START = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@＝＋－＠])")
+
+
+def _amount(row: Any) -> str:
+    return "" if row.amount_minor is None else to_text(row.amount_minor, row.currency)
+
+
+def _field(name: str) -> Callable[[Any], Any]:
+    return lambda row: getattr(row, name)
+
+
+def _fields(*names: str) -> dict[str, Callable[[Any], Any]]:
+    return {name: _field(name) for name in names}
+
+
+COLUMNS: dict[Any, dict[str, Callable[[Any], Any]]] = {
+    Decision: {
+        **_fields("id", "created_at"),
+        "order": _field("order_ref"),
+        **_fields("customer", "outcome", "reason"),
+        "amount": _amount,
+        **_fields("currency", "agent", "channel"),
+        "resolves": _field("resolves_id"),
+        **_fields("would_outcome", "would_reason", "customer_reason", "note"),
+    },
+    Refund: {
+        **_fields("id", "created_at"),
+        "order": lambda refund: refund.order.ref,
+        "customer": lambda refund: refund.decision.customer,
+        "amount": _amount,
+        **_fields("currency", "status", "settled_at"),
+        "provider": lambda refund: refund.provider or "manual",
+        **_fields("payment_id", "provider_ref", "agent"),
+        "decision": _field("decision_id"),
+        **_fields("remark"),
+    },
+}
+
+
+def csv_lines(rows: QuerySet) -> Iterator[str]:
+    """Oldest first, in UTC. The byte-order mark makes Excel read it as UTF-8."""
+    model = rows.model._meta.concrete_model
+    if model is Refund:
+        rows = rows.select_related("order", "decision").defer("decision__inputs")
+    yield "\ufeff" + _line(list(COLUMNS[model]))
+    for row in (rows.defer("inputs") if model is Decision else rows).order_by("created_at").iterator(500):
+        yield _line([_cell(read(row)) for read in COLUMNS[model].values()])
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%d %H:%M:%S}"
+    return "" if value is None else _FORMULA_START.sub(r"\1'", str(value))
+
+
+def _line(cells: list[str]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(cells)
+    return line.getvalue()

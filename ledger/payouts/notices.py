@@ -1,0 +1,152 @@
+"""Takes in what a provider says, by answer, event or look-up: in any order, and any number of times."""
+
+import hashlib
+from collections.abc import Sequence
+from datetime import timedelta
+from uuid import UUID
+
+import msgspec
+from django.db.models import Q
+from django.utils import timezone
+
+from ledger.differences import list_difference
+from ledger.models import Connection, EarlyNotice, ExternalRefund, Order, Refund
+from ledger.payouts.reports import DisputeNotice, DisputeState, Notice, Progress, RefundNotice
+from ledger.payouts.settling import fail, succeed
+from recall_site.db.transactions import row_locked
+from recall_site.money import display
+
+POLL_PENDING_EVERY = timedelta(minutes=30)
+Standing = ExternalRefund.Standing
+
+
+@row_locked
+def take_notice(*, tenant_id: UUID, provider: str, notice: Notice) -> bool:
+    """False if no order has that payment yet; the notice is then kept until one does."""
+    about = Q(payment_provider=provider, payment_id__in=notice.payment_ids)
+    if isinstance(notice, RefundNotice) and notice.our_id:
+        ours = Refund.objects.filter(pk=notice.our_id, tenant_id=tenant_id, provider=provider)
+        about = Q(pk=order_id) if (order_id := ours.values_list("order", flat=True).first()) else about
+    orders = list(Order.objects.select_for_update().filter(about, tenant_id=tenant_id).order_by("key"))
+    for order in orders:
+        _apply(order, provider, notice)
+    if not orders:
+        stored, digest = msgspec.to_builtins(notice), hashlib.sha256(msgspec.json.encode(notice)).hexdigest()
+        early = [
+            EarlyNotice(tenant_id=tenant_id, provider=provider, payment_id=id, digest=digest, notice=stored)
+            for id in notice.payment_ids
+        ]
+        EarlyNotice.objects.bulk_create(early, ignore_conflicts=True)
+    return bool(orders)
+
+
+def apply_early_notices(tenant_id: UUID, orders: Sequence[Order]) -> None:
+    """In the transaction that stores the orders, so that no claim can be judged without them."""
+    if not orders:
+        return
+    kept = list(EarlyNotice.objects.filter(tenant_id=tenant_id, payment_id__in=[one.payment_id for one in orders]))
+    for early in kept:
+        for order in orders:
+            if (order.payment_provider, order.payment_id) == (early.provider, early.payment_id):
+                notice: Notice = msgspec.convert(early.notice, Notice)
+                _apply(order, early.provider, notice)
+                EarlyNotice.objects.filter(
+                    tenant_id=tenant_id, payment_id__in=notice.payment_ids, digest=early.digest
+                ).delete()
+
+
+@row_locked
+def apply_overtaken_notices(order_id: UUID) -> None:
+    """An event and its order that arrive at the same instant can each miss the other."""
+    order = Order.objects.select_for_update().get(pk=order_id)
+    apply_early_notices(order.tenant_id, [order])
+
+
+def _apply(order: Order, provider: str, notice: Notice) -> None:
+    if isinstance(notice, DisputeNotice):
+        states = [notice.state, DisputeState(order.disputes.get(notice.ref, notice.state))]
+        order.disputes[notice.ref] = max(states, key=list(DisputeState).index).value
+        order.save(update_fields=["disputes"])
+        return
+    refund = order.refunds.filter(Q(provider_ref=notice.ref) | Q(pk=notice.our_id)).order_by("-provider_ref").first()
+    if refund is None:
+        _record_external(order, provider, notice)
+    elif refund.provider_ref == notice.ref or (not refund.provider_ref and refund.status != Refund.Status.FAILED):
+        _advance(refund, notice)
+    else:
+        _record_external(order, provider, notice)
+        if notice.progress != Progress.FAILED:
+            fault = "was given up as not paid" if refund.status == Refund.Status.FAILED else "was already paid once"
+            summary = (
+                f"Refund {refund.id} {fault}, but {provider} has {notice.ref} for it. That counts as made elsewhere."
+            )
+            list_difference(order.tenant_id, summary, order)
+
+
+def _advance(refund: Refund, notice: RefundNotice) -> None:
+    order = refund.order
+    if not refund.provider_ref:
+        refund.provider_ref = notice.ref
+        refund.save(update_fields=["provider_ref"])
+        # The shop may have listed it under the provider's id before we knew that id to be ours.
+        if order.external_refunds.filter(ref=notice.ref).delete()[0]:
+            _recount(order)
+    if (notice.amount_minor, notice.currency) != (refund.amount_minor, refund.currency):
+        theirs = display(notice.amount_minor, notice.currency)
+        list_difference(
+            order.tenant_id, f"Refund {refund.id} is for {refund}, but {notice.ref} is for {theirs}.", order
+        )
+    if notice.progress == Progress.FAILED and refund.status != Refund.Status.FAILED:
+        fail(refund, f"The provider reports that it failed ({notice.reason or 'no reason given'}).")
+    elif notice.progress == Progress.SUCCEEDED and not refund.is_settled:
+        succeed(refund)
+    elif not refund.is_settled:
+        now = timezone.now()
+        refund.status, refund.remark = Refund.Status.SENT, "The provider has accepted it, and not yet paid it."
+        refund.first_sent_at = refund.first_sent_at or now
+        refund.next_attempt_at = now + POLL_PENDING_EVERY if refund.provider else None
+        refund.waiting_since = None if refund.provider else refund.waiting_since
+        refund.save()
+
+
+def _record_external(order: Order, provider: str, notice: RefundNotice) -> None:
+    known = order.external_refunds.filter(ref=notice.ref).first()
+    external = known or ExternalRefund(order=order, ref=notice.ref, amount_minor=notice.amount_minor)
+    was = known and known.standing
+    if notice.progress == Progress.FAILED or was == Standing.VOID:
+        external.standing = Standing.VOID
+    elif was != Standing.COUNTED and external.maybe_refund_id is None:
+        _weigh(external, provider, notice)
+    if external.standing == was:
+        return
+    external.save()
+    if known is None and external.standing != Standing.VOID:
+        # An export's figure is taken to include it, but may have meant another refund.
+        overlap = min(external.amount_minor, order.reported_external_minor)
+        order.unexplained_minor += external.amount_minor if external.standing == Standing.DOUBTFUL else overlap
+    _recount(order)
+
+
+def _weigh(external: ExternalRefund, provider: str, notice: RefundNotice) -> None:
+    order = external.order
+    external.standing = Standing.COUNTED
+    if notice.currency != order.currency:
+        external.standing, amount = Standing.DOUBTFUL, display(notice.amount_minor, notice.currency)
+        list_difference(
+            order.tenant_id,
+            f"{notice.ref} refunded {amount} of order {order.ref}, which is in {order.currency}.",
+            order,
+        )
+    elif provider == Connection.Kind.SHOPIFY and notice.progress == Progress.PENDING:
+        external.standing = Standing.DOUBTFUL
+    else:
+        # Staff pay our manual refunds in the very system that now reports one of the same amount.
+        manual = order.refunds.filter(provider="", provider_ref="", amount_minor=notice.amount_minor)
+        claimed = order.external_refunds.exclude(maybe_refund_id=None).values("maybe_refund_id")
+        if refund := manual.exclude(status=Refund.Status.FAILED).exclude(pk__in=claimed).order_by("created_at").first():
+            external.standing, external.maybe_refund_id = Standing.DOUBTFUL, refund.id
+
+
+def _recount(order: Order) -> None:
+    order.count_external(order.external_refunds.all())
+    order.save()

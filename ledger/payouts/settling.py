@@ -1,0 +1,45 @@
+"""A payout's two ends. Call these with the order locked."""
+
+from uuid import UUID
+
+import msgspec
+from django.db.models import F
+from django.utils import timezone
+
+from ledger.callbacks import call_back
+from ledger.models import Callback, Order, OrderLine, Refund, Review
+from ledger.rules.facts import Share
+
+
+def lock(refund_id: UUID) -> Refund:
+    """The order's row guards its refunds too, so there is one lock and no order of locks to get wrong."""
+    order = Order.objects.select_for_update().get(pk__in=Refund.objects.filter(pk=refund_id).values("order"))
+    return order.refunds.get(pk=refund_id)
+
+
+def succeed(refund: Refund, remark: str = "") -> None:
+    _settle(refund, Refund.Status.SUCCEEDED, remark)
+    call_back(refund.decision, Callback.Event.PAYOUT_SUCCEEDED)
+
+
+def fail(refund: Refund, remark: str) -> None:
+    """Release the money and put the claim before staff. Nothing is sent again unless they approve it again."""
+    order = refund.order
+    _settle(refund, Refund.Status.FAILED, remark)
+    for share in msgspec.convert(refund.decision.shares, list[Share]):
+        line = OrderLine.objects.filter(pk=share.line_id)
+        line.update(
+            refunded_minor=F("refunded_minor") - share.amount_minor, refunded_units=F("refunded_units") - share.units
+        )
+        line.filter(withdrawn=True).update(paid_minor=F("refunded_minor"))
+    order.refunded_minor -= refund.amount_minor
+    order.rebalance()
+    order.save()
+    Review.objects.create(tenant_id=refund.tenant_id, decision=refund.decision, opened_at=timezone.now())
+    call_back(refund.decision, Callback.Event.PAYOUT_FAILED)
+
+
+def _settle(refund: Refund, status: Refund.Status, remark: str) -> None:
+    refund.status, refund.remark, refund.settled_at = status, remark, timezone.now()
+    refund.next_attempt_at = refund.leased_until = refund.waiting_since = None
+    refund.save()
