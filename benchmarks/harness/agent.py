@@ -1,10 +1,19 @@
 """An agent that calls the services directly. Import it only where Django is set up."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 from benchmarks.harness import synthetic
 from ledger.decisions import RefundRequest, request_refund
 from ledger.rules.facts import Claim, ClaimedLine, Outcome
+from memory.batches import write_batch
+from memory.drafts import FindingDraft
+from memory.findings.resolver import remember
+from memory.log import Written
+from memory.models import Operation
 from memory.recall import recall
 from recall_site.keys import Caller
+from recall_site.limits import MAX_BATCH_WRITES
 from recall_site.models import Role
 from recall_site.tenants import DEFAULT_TENANT, get_tenant
 
@@ -27,6 +36,28 @@ class Agent:
         if decision.outcome != Outcome.APPROVED:
             raise RuntimeError(f"The claim on {request.order} was not approved: {decision.reason}.")
 
-    def recall(self, query: str, k: int = 5) -> None:
-        if len(recall(caller=self.caller, query=query, k=k).recalled) != k:
+    def recall(self, query: str, k: int = 5) -> bool:
+        """Whether the cache served it."""
+        found = recall(caller=self.caller, query=query, k=k)
+        if len(found.recalled) != k:
             raise RuntimeError(f"A recall found fewer than {k} cases.")
+        return found.trace.cached
+
+    def remember(self, finding: Mapping[str, Any], expected: Operation = Operation.ADD) -> bool:
+        """False if it was DEFERRED, which a classifier is always free to cause."""
+        written = remember(caller=self.caller, draft=FindingDraft(**finding))
+        if written.operation == Operation.DEFERRED:
+            return False
+        _require(written, expected)
+        return True
+
+    def remember_in_batches(self, findings: Sequence[Mapping[str, Any]]) -> None:
+        for first in range(0, len(findings), MAX_BATCH_WRITES):
+            drafts = [FindingDraft(**finding) for finding in findings[first : first + MAX_BATCH_WRITES]]
+            for written in write_batch(caller=self.caller, drafts=drafts):
+                _require(written, Operation.ADD)
+
+
+def _require(written: Written, expected: Operation) -> None:
+    if written.operation != expected:
+        raise RuntimeError(f"Writing {written.version.text!r} was {written.operation}, not {expected}.")

@@ -40,31 +40,42 @@ class Bench:
         return self.data / name
 
     @contextmanager
-    def install(self, *, size: int = 0) -> Iterator[Install]:
-        """Another install, with a synthetic shop of `size` orders and as many cases."""
-        template, name = self._template(size), f"copy_{secrets.token_hex(4)}"
-        shutil.copytree(self.folder / template, self.folder / name)
-        self._on_postgres(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY FILE_COPY")
+    def install(self, *, size: int = 0, findings: int = 0) -> Iterator[Install]:
+        """Another install, with a synthetic shop of `size` orders and as many cases, and `findings` findings."""
+        name = f"copy_{secrets.token_hex(4)}"
+        self._copy(self._template(size, findings), name)
         try:
             yield self._named(name)
         finally:
             self._on_postgres(f"DROP DATABASE {name} WITH (FORCE)")
             shutil.rmtree(self.folder / name)
 
-    def _template(self, size: int) -> str:
-        """Built once a run and then copied, because embedding the cases takes longer than any measurement."""
-        name = f"shop_{size}"
+    def _template(self, size: int, findings: int) -> str:
+        """Built once a run and then copied, because filling it takes longer than any measurement."""
+        name = f"shop_{size}_{findings}"
         install = self._named(name)
         if not (install.home / "ready").exists():
             self._on_postgres(f"DROP DATABASE IF EXISTS {name}")
-            self._on_postgres(f"CREATE DATABASE {name}")
-            install.recall("init")
+            shutil.rmtree(install.home, ignore_errors=True)
+            if size or findings:
+                self._copy(self._template(0, findings if size else 0), name)
+                (install.home / "ready").unlink()
+            else:
+                self._on_postgres(f"CREATE DATABASE {name}")
+                install.recall("init")
             if size:
                 install.set_limits(automatic=synthetic.HIGH_LIMIT)
                 install.recall("import_orders", *synthetic.order_files(install.home, range(size)))
                 install.recall("import_cases", synthetic.case_file(install.home, range(size)), "--verified")
+            elif findings:
+                with install.process() as process:
+                    process.submit(_store_findings, findings).result()
             (install.home / "ready").touch()
         return name
+
+    def _copy(self, template: str, name: str) -> None:
+        shutil.copytree(self.folder / template, self.folder / name)
+        self._on_postgres(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY FILE_COPY")
 
     def _named(self, name: str) -> Install:
         return Install(self.folder / name, self.postgres_url and f"{self.postgres_url.rpartition('/')[0]}/{name}")
@@ -74,6 +85,12 @@ class Bench:
             with closing(psycopg2.connect(self.postgres_url)) as connection:
                 connection.autocommit = True
                 connection.cursor().execute(sql)
+
+
+def _store_findings(count: int) -> None:
+    from benchmarks.harness.agent import Agent  # It needs Django, which only the process of an install has set up.
+
+    Agent().remember_in_batches([synthetic.keyed_finding(number) for number in range(count)])
 
 
 def run_benchmark(name: str, bench: Bench, own: Install) -> tuple[list[Figure], str]:

@@ -8,9 +8,10 @@ from statistics import median
 @dataclass(frozen=True)
 class AtLeast:
     bound: float
+    every_time: bool = False
 
     def is_met(self, values: Sequence[float]) -> bool:
-        return median(values) >= self.bound
+        return (min(values) if self.every_time else median(values)) >= self.bound
 
 
 @dataclass(frozen=True)

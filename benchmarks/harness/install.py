@@ -33,15 +33,17 @@ class Finished:
 class Install:
     home: Path
     database_url: str  # Empty for SQLite.
+    has_vault: bool = False
 
     @property
     def environment(self) -> dict[str, str]:
-        """All three are always set, so that an operator's own database is never the one that is filled."""
+        """These are always set, so that an operator's own database or vault is never the one that is filled."""
         return {
             **os.environ,
             "DJANGO_SETTINGS_MODULE": "recall_site.settings",
             "RECALL_HOME": str(self.home),
             "DATABASE_URL": self.database_url,
+            "RECALL_VAULT": str(self.home / "vault") if self.has_vault else "",
         }
 
     def recall(self, *arguments: str | Path, check: bool = True) -> Finished:

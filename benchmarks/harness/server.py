@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from http.client import HTTPConnection
 from typing import Any
+from urllib.parse import urlencode, urlsplit
 
 import psutil
 
@@ -38,6 +39,14 @@ class Server:
         if response.status != 200:
             raise RuntimeError(f"{method} {path} answered {response.status}: {content[:500]!r}")
         return json.loads(content)
+
+    def every(self, key: str, path: str, **filters: str) -> Iterator[Any]:
+        """The rows of a list, from all its pages."""
+        query = urlencode({"limit": 200, **filters})
+        while query:
+            page = self.call(key, "GET", f"{path}?{query}")
+            yield from page["results"]
+            query = urlsplit(page["next"] or "").query
 
     def _connection(self) -> HTTPConnection:
         if not hasattr(self._mine, "connection"):

@@ -11,6 +11,8 @@ from benchmarks.harness.csv_files import write_csv
 HIGH_LIMIT = "100000000.00"
 LINES_PER_ORDER = 3
 ORDERS_PER_CUSTOMER = 3
+LARGE_SUBJECT = "deliveries"
+FINDINGS_PER_SMALL_SUBJECT = 5
 
 COLOURS = ("blue", "green", "white", "black", "striped", "copper", "oak", "large", "small", "vintage", "folding")
 GOODS = ("mug", "teapot", "vase", "mirror", "towel", "apron", "blanket", "rug", "kettle", "lamp", "clock", "stool")
@@ -51,6 +53,21 @@ def complaint(seed: str) -> str:
     """The seed is part of the text, so no two seeds share an entry in the embedding cache."""
     pick = random.Random(seed).choice
     return f"My {pick(COLOURS)} {pick(GOODS)} {pick(TROUBLES)} ({seed}). {pick(CIRCUMSTANCES)}. {pick(WISHES)}"
+
+
+def fact(number: int) -> str:
+    """Facts look alike, but each is about an order of its own, so all are true."""
+    pick = random.Random(number).choice
+    return f"The {pick(COLOURS)} {pick(GOODS)} in order {100_000 + number} {pick(TROUBLES)}."
+
+
+def subject(fact_number: int) -> str:
+    """Half of all facts share one subject, which grows with the shop. The other subjects stay small."""
+    return LARGE_SUBJECT if fact_number % 2 else f"round {fact_number // (2 * FINDINGS_PER_SMALL_SUBJECT)}"
+
+
+def keyed_finding(number: int) -> dict[str, Any]:
+    return {"text": fact(number), "subject": subject(number), "attribute": f"state of {order_ref(number)}"}
 
 
 def claim_body(number: int) -> dict[str, Any]:

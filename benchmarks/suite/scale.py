@@ -1,4 +1,4 @@
-"""A decision and a recall at ten times the orders and cases, each size in a database and a process of its own."""
+"""A decision and a recall in a shop ten times as large, each size in a database and a process of its own."""
 
 import random
 from collections.abc import Callable, Iterator
@@ -20,8 +20,8 @@ Timing = Callable[[int, slice], float]
 
 def run(bench: Bench) -> Iterator[Figure]:
     with (
-        bench.install(size=SMALL) as small,
-        bench.install(size=LARGE) as large,
+        bench.install(size=SMALL, findings=SMALL) as small,
+        bench.install(size=LARGE, findings=LARGE) as large,
         small.process() as in_small,
         large.process() as in_large,
     ):
@@ -29,7 +29,9 @@ def run(bench: Bench) -> Iterator[Figure]:
             sides = {"small": _rounds(in_small, timing, SMALL), "large": _rounds(in_large, timing, LARGE)}
             times = interleave(sides, rounds=ROUNDS)
             baseline = Baseline(f"{SMALL:,}", times["small"])
-            yield Figure(f"{name} at {LARGE:,} orders and cases", times["large"], " ms", baseline, AtMost(1.5))
+            yield Figure(
+                f"{name} at {LARGE:,} orders, cases and findings", times["large"], " ms", baseline, AtMost(1.5)
+            )
 
 
 def _rounds(process: Executor, timing: Timing, size: int) -> Callable[[], float]:

@@ -1,7 +1,8 @@
-"""The peak resident memory of every `recall serve` process, under mixed concurrent load on a large shop."""
+"""The peak resident memory of every `recall serve` process, under mixed concurrent load with the vault on."""
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
@@ -11,15 +12,18 @@ from benchmarks.harness.figures import AtMost, Figure
 from benchmarks.harness.peak_memory import peak_megabytes
 from benchmarks.harness.server import Server, serving
 
-SIZE = 10_000
+SIZE = 10_000  # Of orders, of cases and of findings.
 ROUNDS = 3
 CLIENTS = 16
+BATCH = 50
 CONVERSATIONS_PER_ROUND = 64
 WORKERS = {"one worker": 1, "two workers": 2}
 
 
 def run(bench: Bench) -> Iterator[Figure]:
-    with bench.install(size=SIZE) as install:
+    with bench.install(size=SIZE, findings=SIZE) as shop:
+        install = replace(shop, has_vault=True)
+        install.recall("sync_vault")
         key, numbers = install.agent_key("email"), iter(range(SIZE))
         for name, workers in WORKERS.items():
             rounds = []
@@ -48,6 +52,11 @@ def _converse(server: Server, key: str, number: int) -> None:
     recalled = call("POST", "recall", {"query": text, "k": 50, "customer": synthetic.customer(number)})
     decision = call("POST", "decisions", synthetic.claim_body(number) | {"trace": recalled["trace"]})
     call("PUT", f"cases/new-{number}", {"problem": f"{text} Thanks.", "resolution": "Refunded", "source": "chat"})
-    call("GET", "cases?limit=200" if number % 2 else "orders?limit=200")
+    call("POST", "findings", synthetic.keyed_finding(number) | {"text": synthetic.fact(SIZE + number)})
+    call("POST", "findings", {"text": f"{text} Noted.", "subject": synthetic.LARGE_SUBJECT if number % 4 < 2 else ""})
+    call("GET", f"{('orders', 'cases', 'findings')[number % 3]}?limit=200")
+    if number % 16 == 0:
+        numbers = range(2 * SIZE + number * BATCH, 2 * SIZE + (number + 1) * BATCH)
+        call("POST", "batches", {"writes": [synthetic.keyed_finding(one) | {"kind": "finding"} for one in numbers]})
     if number % 4 == 0:
         call("GET", f"decisions/{decision['id']}/replay")
