@@ -1,6 +1,7 @@
 """Staff resolve a parked write: keep either side, keep both, or write a merged one."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
@@ -10,9 +11,9 @@ from memory.cases import current_cases
 from memory.drafts import authorship
 from memory.embedding.embedders import across_model_change, embedder_for
 from memory.findings.applying import retire
-from memory.findings.neighbours import accepted_findings, with_the_same_key
+from memory.findings.neighbours import accepted_findings, as_they_stand, with_the_same_key
 from memory.log import Embedded, Log, read_head, write_log
-from memory.models import Conflict, Kind, State, Version, held_at
+from memory.models import Conflict, Kind, State, Status, Version
 from recall_site.db.bases import new_id
 from recall_site.errors import InvalidField, Refused
 from recall_site.keys import Caller
@@ -30,31 +31,35 @@ class Merged:
 
 
 def rivals_of(conflict: Conflict) -> list[Version]:
-    """What the parked write competes with today. A rival that has since been retired has its successor stand in."""
-    incoming = conflict.incoming
-    if incoming.kind == Kind.CASE:
-        return list(current_cases(conflict.tenant_id).filter(ref=incoming.ref))
-    findings, rivals = accepted_findings(conflict.tenant_id), {}
-    waiting, seen = [UUID(id) for id in conflict.rival_ids], set()
-    while waiting:
-        seen.update(waiting)
-        found, waiting = findings.filter(memory_id__in=waiting), []
-        for rival in found:
-            # One that was already history when the write was parked is a rival for that past time.
-            if rival.superseded_by and rival.valid_to and _was_retired_since(rival, conflict):
-                waiting += [rival.superseded_by] if rival.superseded_by not in seen else []
-            else:
-                rivals[rival.memory_id] = rival
-    if incoming.attribute and not rivals:
-        return [old for old in with_the_same_key(incoming) if old.searchable]
-    return list(rivals.values())
+    """What accepting the parked write would replace today, which need not be what it was parked against."""
+    if conflict.incoming.kind == Kind.CASE:
+        return list(current_cases(conflict.tenant_id).filter(ref=conflict.incoming.ref))
+    return _timeline(conflict, _start(conflict.incoming, timezone.now()))[0]
 
 
-def _was_retired_since(rival: Version, conflict: Conflict) -> bool:
-    if rival.valid_to and rival.valid_from and rival.valid_to > max(timezone.now(), rival.valid_from):
-        return False
-    then = Version.objects.filter(held_at(conflict.incoming.position), memory_id=rival.memory_id).first()
-    return then is None or then.searchable or rival.valid_to == rival.valid_from
+def _start(incoming: Version, now: datetime) -> datetime:
+    return incoming.valid_from if incoming.is_dated and incoming.valid_from else now
+
+
+def _timeline(conflict: Conflict, start: datetime) -> tuple[list[Version], Version | None]:
+    """The findings that would give way from `start`, and the later one, if any, that would end the winner."""
+    probe = conflict.incoming.revised(valid_from=start)
+    findings = accepted_findings(conflict.tenant_id)
+    related: dict[UUID, Version] = {}
+    waiting = {UUID(id) for id in conflict.rival_ids}
+    while waiting:  # Each rival, and whatever has succeeded it.
+        found = list(findings.filter(memory_id__in=waiting))
+        related |= {one.memory_id: one for one in found}
+        waiting = {one.superseded_by for one in found if one.superseded_by} - related.keys()
+    related |= {one.memory_id: one for one in as_they_stand(probe, related)}
+    related |= {one.memory_id: one for one in (with_the_same_key(probe) if probe.attribute else ())}
+    rivals: list[Version] = []
+    for one in sorted(related.values(), key=lambda one: (one.valid_from, one.position)):
+        if (status := one.status_at(start)) == Status.SCHEDULED and str(one.memory_id) not in conflict.rival_ids:
+            return rivals, one
+        if status != Status.SUPERSEDED:
+            rivals.append(one)
+    return rivals, None
 
 
 def mark_of(rivals: list[Version]) -> str:
@@ -84,15 +89,11 @@ def resolve_conflict(
             raise Refused(
                 "The memory has changed since you opened this conflict. Look again.", code="changed_since_seen"
             )
-        resolve = _resolve_case if conflict.incoming.kind == Kind.CASE else _resolve_finding
-        resolve(
-            log,
-            conflict.incoming,
-            rivals,
-            resolution,
-            _staff_changes(log, staff, conflict.incoming, resolution, merged),
-            embedded,
-        )
+        changes = _staff_changes(log, staff, conflict.incoming, resolution, merged)
+        if conflict.incoming.kind == Kind.CASE:
+            _resolve_case(log, conflict.incoming, rivals, resolution, changes, embedded)
+        else:
+            _resolve_finding(log, conflict, resolution, changes, embedded)
         conflict.closed_at, conflict.closed_by, conflict.resolution = log.now, staff.name, resolution
         conflict.save(update_fields=["closed_at", "closed_by", "resolution"])
         summary = f"Resolved a conflict: {resolution.label.lower()}."
@@ -132,6 +133,8 @@ def _resolve_case(
         ref = f"{incoming.ref[: MAX_REF_LENGTH - 9]}-{incoming.memory_id.hex[-8:]}" if rivals else incoming.ref
         log.append(incoming.revised(ref=ref, **changes), previous=incoming, embedded=embedded)
         return
+    if how == Resolution.MERGE:  # The form has no field for the refund, so an agent's must not be verified unseen.
+        changes |= {name: getattr(rivals[0], name) for name in ("action_amount_minor", "action_currency", "outcome")}
     if how != Resolution.KEEP_EXISTING:
         log.append(incoming.revised(**changes), previous=rivals[0], embedded=embedded)
     successor = rivals[0].memory_id if rivals else None
@@ -139,31 +142,24 @@ def _resolve_case(
 
 
 def _resolve_finding(
-    log: Log,
-    incoming: Version,
-    rivals: list[Version],
-    how: Resolution,
-    changes: dict[str, Any],
-    embedded: Embedded | None,
+    log: Log, conflict: Conflict, how: Resolution, changes: dict[str, Any], embedded: Embedded | None
 ) -> None:
+    incoming, start = conflict.incoming, _start(conflict.incoming, log.now)
+    rivals, follower = _timeline(conflict, start)
     if how == Resolution.KEEP_EXISTING:
-        _dismiss(log, incoming, rivals[0].memory_id if rivals else None)
+        _dismiss(log, incoming, next((one.memory_id for one in (*rivals, follower) if one), None))
         return
-    start = incoming.valid_from if incoming.is_dated and incoming.valid_from else log.now
     winner = incoming.revised(valid_from=start, **changes)
+    if follower:
+        winner.valid_to, winner.superseded_by = follower.valid_from, follower.memory_id
     if how == Resolution.MERGE:
         winner.memory_id = new_id()
         winner.evidence = [one for side in (*rivals, incoming) for one in side.evidence][-MAX_EVIDENCE:]
         _dismiss(log, incoming, winner.memory_id)
-    if how != Resolution.KEEP_BOTH:
-        beaten = {rival.memory_id for rival in rivals}
-        ends = [(one.valid_to, one.superseded_by) for one in rivals if one.valid_to and one.superseded_by not in beaten]
-        winner.valid_to, winner.superseded_by = min((end for end in ends if end[0] > start), default=(None, None))
-        for rival in rivals:
-            if rival.valid_to is None or rival.valid_to > start:
-                retire(log, rival, at=start, successor=winner.memory_id)
-            if not winner.attribute and rival.attribute:  # So that the next keyed write finds it.
-                winner.subject, winner.attribute = rival.subject, rival.attribute
+    for rival in rivals if how != Resolution.KEEP_BOTH else ():
+        retire(log, rival, at=start, successor=winner.memory_id)
+        # So that the next write on that subject or key finds it.
+        winner.subject, winner.attribute = winner.subject or rival.subject, winner.attribute or rival.attribute
     log.append(winner, previous=None if how == Resolution.MERGE else incoming, embedded=embedded)
 
 

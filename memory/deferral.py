@@ -13,7 +13,10 @@ from recall_site.errors import Refused
 from recall_site.keys import Caller
 from recall_site.models import Event
 
-SAID = ("customer_id", "author_role", "source", "text", "resolution", "outcome", "action_amount_minor", "value")
+SAID = (
+    *("customer_id", "author_role", "verified", "source", "title", "text", "resolution", "value", "outcome", "run"),
+    *("action_amount_minor", "action_currency", "confidence", "tags", "evidence", "links", "note_extras", "note_body"),
+)
 
 
 class Rejected(Refused):

@@ -48,6 +48,7 @@ class Draft:
     evidence: tuple[Evidence, ...] = ()
     links: tuple[str, ...] = ()  # Case refs and finding ids.
     note_extras: str = ""
+    note_body: str = ""
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,7 @@ class FindingDraft(Draft):
     valid_from: datetime | None = None
     confidence: float | None = None
     run: str = ""
+    verified: bool = True  # Counts only from the shop.
 
     def __post_init__(self) -> None:
         if self.attribute and not (self.subject or self.customer):
@@ -99,6 +101,7 @@ def common_fields(draft: Draft, caller: Caller) -> dict[str, Any]:
         "evidence": [{"type": str(one.type), "value": one.value} for one in draft.evidence],
         "links": _linked_ids(caller.tenant_id, draft.links),
         "note_extras": draft.note_extras,
+        "note_body": draft.note_body,
     }
 
 

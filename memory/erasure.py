@@ -15,17 +15,20 @@ from memory.models import Conflict, Embedding, Kind, Restatement, Tombstone, Tra
 from memory.spelling import key_of
 from memory.statements import clear_caches
 from memory.vault.folder import folder_of
-from memory.vault.projection import catch_up, noted, write_notes
+from memory.vault.notes import is_untouched
+from memory.vault.projection import restore
 from memory.vault.reading_back import id_in
 from memory.vectors import WIDTHS
 
-TEXTS = ("title", "text", "resolution", "subject", "attribute", "value", "source", "note_extras")
+TEXTS = ("title", "text", "resolution", "subject", "attribute", "value", "source", "note_extras", "note_body", "run")
+LISTS = ("tags", "evidence")
 CLEARED = {
     **dict.fromkeys((*TEXTS, "subject_key", "attribute_key", "note_name"), ""),
     "tags": [],
     "evidence": [],
     "redacted": True,
 }
+NO_VECTOR = {f"vector_{width}": None for width in WIDTHS}
 
 
 @dataclass(frozen=True)
@@ -46,14 +49,17 @@ class Forgotten:
 def forget(log: Log, person: Person) -> Forgotten:
     """With the log locked. Follow it with `forget_notes` once it has committed."""
     versions = Version.objects.filter(tenant_id=log.tenant_id, redacted=False)
-    mentions = _mentioning(versions, person.addresses, *TEXTS, "ref", "tags", "evidence")
-    ids = set(versions.filter(customer__in=person.customer_ids).values_list("memory_id", flat=True))
-    ids |= {version.memory_id for version in mentions if version.customer_id is None}
+    current = versions.filter(replaced_position=None)
+    mentions = _mentioning(versions, person.addresses, *TEXTS, "ref")
+    ids = set(current.filter(customer__in=person.customer_ids).values_list("memory_id", flat=True))
+    unattributed = current.filter(customer=None, memory_id__in=[one.memory_id for one in mentions])
+    ids |= set(unattributed.values_list("memory_id", flat=True))
     theirs = versions.filter(memory_id__in=ids)
+    misfiled = versions.filter(customer__in=person.customer_ids).exclude(memory_id__in=ids)  # Since moved to another.
     restatements = Restatement.objects.filter(tenant_id=log.tenant_id)
-    said = _mentioning(restatements, person.addresses, "text", "source", "evidence")
+    said = _mentioning(restatements, person.addresses, "text", "source", "labels")
     restatements = restatements.filter(Q(memory_id__in=ids) | Q(pk__in=[one.pk for one in said]))
-    texts = {*theirs.values_list("text", flat=True), *restatements.values_list("text", flat=True)}
+    texts = {text for rows in (theirs, misfiled, restatements) for text in rows.values_list("text", flat=True)}
     traces = _traces(log.tenant_id, person, texts)
     texts |= set(traces.values_list("query", flat=True))
     # First, and outside the database: if it fails, nothing has been cleared that a second run would need.
@@ -61,19 +67,40 @@ def forget(log: Log, person: Person) -> Forgotten:
     clear_caches()
 
     _bury_refs(log.tenant_id, theirs)
-    for current in theirs.filter(replaced_position=None):
-        log.append(current.revised(**CLEARED), previous=current)
+    for version in theirs.filter(replaced_position=None):
+        log.append(version.revised(**CLEARED), previous=version)
     log.flush()
     erased = Version.objects.filter(tenant_id=log.tenant_id, memory_id__in=ids)
     erased.update(**CLEARED)
     erased.filter(kind=Kind.CASE).update(ref=Concat(Value("erased-"), Cast("memory_id", TextField())))
-    Embedding.objects.filter(memory_id__in=ids).update(**{f"vector_{width}": None for width in WIDTHS})
-    restatements.delete()
+    vectors = Embedding.objects.filter(tenant_id=log.tenant_id)
+    vectors.filter(memory_id__in=ids).update(**NO_VECTOR)
+    vectors.filter(position__in=misfiled.values("position")).exclude(retired_position=None).update(**NO_VECTOR)
+    misfiled.update(**CLEARED)
+    restatements.update(text="", source="", run="", labels={"tags": [], "evidence": []})
+    _scrub_the_rest(versions, person, ids)
     conflicts = Conflict.objects.filter(tenant_id=log.tenant_id, incoming__memory_id__in=ids)
     conflicts.filter(closed_at=None).update(closed_at=log.now, closed_by="erasure")
     conflicts.update(digest="")
-    count = traces.update(query="", query_vector=None, redacted=True)
+    count = traces.update(query="", run="", query_vector=None, redacted=True)
     return Forgotten(ids, count, sorted({one.ref for one in mentions if one.memory_id not in ids}))
+
+
+def _scrub_the_rest(versions: QuerySet[Version], person: Person, erased_ids: set[UUID]) -> None:
+    """A memory that only quotes their address, or links to their note by name, loses just that."""
+    for version in _mentioning(versions.filter(customer=None), person.addresses, *LISTS):
+        kept = {
+            name: [one for one in getattr(version, name) if not names_any(str(one), person.addresses)] for name in LISTS
+        }
+        versions.filter(pk=version.pk).update(**kept)
+    link = re.compile(rf"\[\[[^\[\]\n]*?(?:{_note_suffixes(erased_ids)})[^\[\]\n]*\]\]")
+    fields = ("text", "resolution", "value", "note_body")
+    for version in versions.filter(Q(text__contains="[[") | Q(resolution__contains="[[")):
+        versions.filter(pk=version.pk).update(**{name: link.sub("(erased)", getattr(version, name)) for name in fields})
+
+
+def _note_suffixes(memory_ids: Iterable[UUID]) -> str:
+    return "|".join(rf" {id.hex[-10:]}\b" for id in memory_ids) or "(?!)"
 
 
 def _bury_refs(tenant_id: UUID, theirs: QuerySet[Version]) -> None:
@@ -95,15 +122,22 @@ def _traces(tenant_id: UUID, person: Person, texts: set[str]) -> QuerySet[Trace]
     return traces.filter(Q(customer_digest__in=person.digests) | Q(pk__in=[*named, *person.trace_ids]))
 
 
-def _mentioning(rows: QuerySet, addresses: Iterable[str], *fields: str) -> list:
-    found = {}
-    for address in addresses:
-        whole = re.compile(rf"(?<![\w.+-]){re.escape(address)}(?![\w-]|\.\w)", re.IGNORECASE)  # Not joann@ for ann@.
-        containing = Q(*((f"{field}__icontains", address) for field in fields), _connector=Q.OR)
-        for row in rows.filter(containing):
-            if any(whole.search(str(getattr(row, field))) for field in fields):
-                found[row.pk] = row
-    return list(found.values())
+def names_any(text: str, addresses: Iterable[str]) -> bool:
+    return any(re.search(_pattern(address), text, re.IGNORECASE) for address in addresses)
+
+
+def _pattern(address: str) -> str:
+    if "@" in address:
+        return rf"(?<![\w.+-]){re.escape(address)}(?![\w-]|\.\w)"  # Not joann@ for ann@.
+    # A phone number's last nine digits, however they are spaced and whatever prefix they have.
+    return r"[\s().-]{0,2}".join(re.sub(r"\D", "", address)[-9:] or ["(?!)"]) + r"(?!\d)"
+
+
+def _mentioning(rows: QuerySet, addresses: Collection[str], *fields: str) -> list:
+    hints = [address if "@" in address else address[-2:] for address in addresses]
+    containing = Q(*((f"{field}__icontains", hint) for field in fields for hint in hints), _connector=Q.OR)
+    candidates = rows.filter(containing).iterator() if hints else ()
+    return [row for row in candidates if any(names_any(str(getattr(row, field)), addresses) for field in fields)]
 
 
 def _models(log: Log) -> set[str]:
@@ -111,17 +145,22 @@ def _models(log: Log) -> set[str]:
     return {*used, *Trace.objects.filter(tenant_id=log.tenant_id).values_list("model", flat=True).distinct()}
 
 
-def forget_notes(tenant_id: UUID) -> None:
-    """Remove every erased memory's note, wherever it was moved and however it was edited, and the links to it."""
+def forget_notes(tenant_id: UUID, addresses: Collection[str]) -> list[str]:
+    """Remove every erased memory's note, wherever it was moved and however it was edited, and the links to it.
+
+    Returns the files that people have written or edited and that still name the customer.
+    """
     if (folder := folder_of(tenant_id)) is None:
-        return
-    catch_up(folder)
-    erased = set(Version.objects.filter(tenant_id=tenant_id, redacted=True).values_list("memory_id", flat=True))
-    suffixes = re.compile("|".join(rf" {id.hex[-10:]}\b" for id in erased) or "(?!)")
+        return []
+    restore(folder)
+    current = Version.objects.filter(tenant_id=tenant_id, replaced_position=None)
+    erased = set(current.filter(redacted=True).values_list("memory_id", flat=True))
+    suffixes, left = re.compile(_note_suffixes(erased)), []
     for path in folder.paths():
         content = folder.read(path) or b""
+        text = content.decode(errors="replace")
         if id_in(content) in erased or suffixes.search(path.stem):
             path.unlink(missing_ok=True)
-        elif suffixes.search(content.decode(errors="replace")):  # A link shows the name of the note.
-            with folder.locked():
-                write_notes(folder, list(noted(tenant_id).filter(Q(memory_id=id_in(content)))))
+        elif not is_untouched(content) and (suffixes.search(text) or names_any(text, addresses)):
+            left.append(str(path.relative_to(folder.root)))
+    return left

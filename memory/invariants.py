@@ -13,7 +13,7 @@ from django.db.models.functions import Lead
 from memory.findings.neighbours import accepted_findings
 from memory.gate import best
 from memory.log import read_head
-from memory.models import Conflict, Embedding, Kind, State, Term, Trace, Version
+from memory.models import Conflict, Embedding, Kind, Restatement, State, Term, Trace, Version
 from memory.recall import EMPTY
 from memory.traces import Gate, recalled_in, recommendation
 from memory.vectors import WIDTHS
@@ -24,7 +24,8 @@ def log_has_no_gaps(tenant_id: UUID) -> Iterator[str]:
     expected = 1
     positions = Version.objects.filter(tenant_id=tenant_id).order_by("position").values_list("position", flat=True)
     events = Event.objects.filter(tenant_id=tenant_id).exclude(position=None).values_list("position", flat=True)
-    for position in heapq.merge(positions.iterator(), sorted(filter(None, events))):
+    restated = Restatement.objects.filter(tenant_id=tenant_id).exclude(position=None).values_list("position", flat=True)
+    for position in heapq.merge(positions.iterator(), sorted(filter(None, [*events, *restated]))):
         if position != expected:
             yield f"the log has nothing at position {expected}"
         expected = position + 1

@@ -115,11 +115,14 @@ class Log:
 
     def note(self, kind: Event.Kind, actor: str, summary: str, *, takes_position: bool = False, **details: Any) -> None:
         """Add to the governance log. What changes the memory as a whole takes a position of its own."""
-        self.head.position += takes_position
-        position = self.head.position if takes_position else None
+        position = self.take_position() if takes_position else None
         self._rows.append(
             Event(tenant_id=self.tenant_id, kind=kind, actor=actor, summary=summary, details=details, position=position)
         )
+
+    def take_position(self) -> int:
+        self.head.position += 1
+        return self.head.position
 
     def flush(self) -> None:
         """Makes what was appended visible to this transaction's own queries."""
@@ -143,8 +146,7 @@ class Log:
             raise ModelChanged
 
     def _complete(self, version: Version, previous: Version | None) -> None:
-        self.head.position += 1
-        version.tenant_id, version.position, version.recorded_at = self.tenant_id, self.head.position, self.now
+        version.tenant_id, version.position, version.recorded_at = self.tenant_id, self.take_position(), self.now
         version.number = previous.number + 1 if previous else 1
         version.memory_id = previous.memory_id if previous else version.memory_id
         version.searchable = version.status_at(self.now) in (Status.LIVE, Status.SCHEDULED)
@@ -153,6 +155,9 @@ class Log:
             version.ref = str(version.memory_id)
             version.chain_id = version.chain_id or version.memory_id
         version.note_name = previous.note_name if previous else note_name(version)
+        if previous and version.note_body in ("", previous.note_body):  # What staff typed lasts as long as its words.
+            has_same_words = (version.text, version.resolution) == (previous.text, previous.resolution)
+            version.note_body = previous.note_body if has_same_words else ""
 
     def _shelve(self, version: Version, embedded: Embedded) -> None:
         self.require_model(embedded.embedder)

@@ -12,6 +12,7 @@ from memory.models import Operation, State, Version
 from recall_site.errors import Refused
 from recall_site.keys import Caller
 
+LABELS = {"title", "tags", "links", "note_extras", "note_body"}
 # The columns behind each request field that is not called the same.
 COLUMNS = {"problem": ("text",), "action": ("action_amount_minor", "action_currency")}
 
@@ -37,9 +38,14 @@ def revise(
             raise Erased
         if all(getattr(current, column) == value for column, value in changes.items()):
             return Written(Operation.NOOP, current, log.head.position)
+        if "note_body" in changes and (current.text, current.resolution) != (base.text, base.resolution):
+            changes["note_body"] = ""  # The typed note no longer shows all of the words.
         if current.state != State.ACCEPTED:
             raise Refused("This write was parked or dismissed as a conflict. Resolve conflicts in the admin.")
-        version = current.revised(**changes, **authorship(caller))
+        # Tagging an agent's note does not make it the shop's word.
+        version = current.revised(
+            **changes, **(authorship(caller) if changes.keys() - LABELS else {"author": caller.name})
+        )
         return replace_version(log, version, current, embedded, expected_version=base.number)
 
     with logging_rejection(caller):

@@ -1,7 +1,8 @@
 """Erasing a customer. Their words go; the money, and what replay needs, stays."""
 
 import sqlite3
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 from django.db.models import F, Q
@@ -22,6 +23,8 @@ from recall_site.models import Customer, Event, Identifier
 class Erasure:
     forgotten: Forgotten
     decisions: int
+    addresses: set[str]
+    files_left: Sequence[str] = ()
 
 
 def erase_customer(*, tenant_id: UUID, customer: str, actor: str) -> Erasure:
@@ -32,10 +35,9 @@ def erase_customer(*, tenant_id: UUID, customer: str, actor: str) -> Erasure:
         raise Unavailable(f"Nothing was erased, because the embedding cache cannot be cleared: {error}.") from error
     dialect().drop_old_pages()
     try:
-        forget_notes(tenant_id)
+        return replace(erasure, files_left=forget_notes(tenant_id, erasure.addresses))
     except OSError as error:
         raise Unavailable(f"The database is erased, but the vault is not: {error.strerror}. Erase again.") from error
-    return erasure
 
 
 def _erase(log: Log, name: str, actor: str) -> Erasure:
@@ -57,7 +59,7 @@ def _erase(log: Log, name: str, actor: str) -> Erasure:
     Customer.objects.filter(pk__in=ids, erased_at=None).update(name="", erased_at=log.now)
     counts = {"memories": len(forgotten.memory_ids), "traces": forgotten.traces, "decisions": count}
     log.note(Event.Kind.ERASURE, actor, "Erased a customer.", takes_position=True, customers=ids, **counts)
-    return Erasure(forgotten, count)
+    return Erasure(forgotten, count, addresses)
 
 
 def _customers_named(tenant_id: UUID, name: str) -> list[Customer]:

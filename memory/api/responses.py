@@ -146,14 +146,22 @@ class Restatement(serializers.Serializer):
     text = serializers.CharField()
     source = serializers.CharField(allow_null=True)  # type: ignore[assignment]
     evidence = Evidence(many=True)
+    tags = serializers.ListField(child=serializers.CharField())
+    run = serializers.CharField(allow_null=True)
     valid_from = serializers.DateTimeField(allow_null=True)
     author = serializers.CharField()
     recorded_at = serializers.DateTimeField()
 
 
 def restatement(row: models.Restatement) -> dict[str, Any]:
-    same = {name: getattr(row, name) for name in ("text", "evidence", "valid_from", "author", "recorded_at")}
-    return same | {"finding": row.memory_id, "source": row.source or None}
+    same = {name: getattr(row, name) for name in ("text", "valid_from", "author", "recorded_at")}
+    return same | {
+        "evidence": row.labels["evidence"],
+        "tags": row.labels["tags"],
+        "run": row.run or None,
+        "finding": row.memory_id,
+        "source": row.source or None,
+    }
 
 
 class Write(Reading):

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from memory.api import requests, responses
 from memory.batches import blaming_write, write_batch
 from memory.cases import current_cases, put_case
-from memory.findings.reading import ALL, findings_at, having, history, position_at, true_at
+from memory.findings.reading import ALL, findings_at, having, history, in_run, position_at, true_at
 from memory.findings.resolver import remember
 from memory.log import read_head
 from memory.models import Conflict, Kind, LogHead, Restatement, Status, Trace, Version
@@ -84,16 +84,16 @@ class FindingsView(MemoryView):
 
     def _list(self, query: dict[str, Any], head: LogHead) -> Response:
         moment = query.get("valid_at") or head.clock()
-        findings = findings_at(head.tenant_id, position_at(head, query.get("known_at")))
+        position = position_at(head, query.get("known_at"))
+        findings = findings_at(head.tenant_id, position)
         findings = findings.filter(having(query["status"], moment), self._visible(query["customer"]))
         if query["status"] == ALL and "valid_at" in query:
             findings = findings.filter(true_at(moment))
-        filters = {
-            "subject_key": key_of(query["subject"]),
-            "attribute_key": key_of(query["attribute"]),
-            "run": query["run"],
-        }
-        findings = findings.filter(**{name: value for name, value in filters.items() if value})
+        if query["run"]:
+            findings = findings.filter(in_run(head.tenant_id, query["run"], position))
+        findings = findings.filter(
+            **{f"{name}_key": key_of(query[name]) for name in ("subject", "attribute") if query[name]}
+        )
         present = partial(responses.finding, moment=moment)
         return self.page(findings.prefetch_related("customer__identifiers"), query, present, key="memory_id")
 

@@ -6,6 +6,8 @@ from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
+from django.db.models import Q
+
 from memory.deferral import Rejected, defer
 from memory.embedding.embedders import Embedder
 from memory.findings.neighbours import accepted_findings
@@ -17,8 +19,10 @@ from memory.statements import Relation
 from memory.traces import gate_of
 from recall_site.db.bases import new_id
 from recall_site.limits import MAX_EVIDENCE, MAX_LINKS, MAX_TAGS
-from recall_site.models import Event
+from recall_site.models import Event, Role
 
+REAFFIRMING_EVERY = timedelta(days=1)
+LISTS = {"tags": MAX_TAGS, "evidence": MAX_EVIDENCE, "links": MAX_LINKS}
 CREDENTIALS = ("author", "author_role", "max_authority", "verified", "occurred_at")
 
 
@@ -32,13 +36,14 @@ def apply_finding(log: Log, new: Version, embedded: Embedded, related: Mapping[V
             return _repeat(log, new, embedded, by_id[of])
         case Backdate(of):
             _restate(log, by_id[of], by_id[of])
-            earlier = _update(log, by_id[of], new, valid_from=new.valid_from)
+            earlier = _update(log, by_id[of], new, valid_from=new.valid_from, is_dated=True)
             again = _repeat(log, new, embedded, earlier.version)
             return again if again.operation == Operation.UPDATE else earlier
         case Refine(of):
-            if new.is_dated:
+            if new.is_dated or new.run not in ("", by_id[of].run):
                 _restate(log, new, by_id[of])
             said = {"text": new.text, "value": new.value, "confidence": new.confidence}
+            said |= {"run": by_id[of].run or new.run, "attribute": new.attribute or by_id[of].attribute}
             return _update(log, by_id[of], new, embedded, **said, **_credentials(new, by_id[of]))
         case Defer(cause, rivals):
             return defer(log, new, cause, [by_id[id] for id in rivals])
@@ -57,49 +62,66 @@ def _assertion(log: Log, version: Version, restated: list[Restatement] | None = 
         valid_to=version.valid_to,
         superseded_by=version.superseded_by,
         restated=tuple((one.valid_from, log.trust.rank(one)) for one in restated or () if one.valid_from),
+        reaffirmed_at=max((one.recorded_at for one in restated or () if one.valid_from is None), default=None),
     )
 
 
 def _restated_after(log: Log, new: Version, findings: Mapping[UUID, Version]) -> dict[UUID, list[Restatement]]:
     restated = defaultdict(list)
-    for one in Restatement.objects.filter(memory_id__in=findings, valid_from__gt=new.valid_from):
+    reaffirming = Q(valid_from=None, author_role=Role.SHOP, recorded_at__gt=new.valid_from)
+    for one in Restatement.objects.filter(Q(valid_from__gt=new.valid_from) | reaffirming, memory_id__in=findings):
         restated[one.memory_id].append(one)
     return restated
 
 
 def _repeat(log: Log, new: Version, embedded: Embedded, old: Version) -> Written:
     """Only the shop can strengthen a finding by saying it again. An agent may just be echoing what it recalled."""
+    adds_labels = any(one not in getattr(old, name) for name in LISTS for one in getattr(new, name))
+    adds_labels |= any(getattr(new, name) and not getattr(old, name) for name in ("title", "note_extras"))
+    differs = (new.text, new.source) != (old.text, old.source) or new.run not in ("", old.run)
+    tells_of_time = new.valid_from != old.valid_from and (new.is_dated or (new.verified and old.is_dated))
+    if differs or adds_labels or tells_of_time:
+        _restate(log, new, old)
     if new.verified and log.trust.rank(new) >= log.trust.rank(old):
         max_age = timedelta(days=gate_of(log.trust).thresholds_for(old).max_age_days)
-        gains_provenance = bool(new.source) and not old.source
-        is_stronger = log.trust.rank(new) > log.trust.rank(old) or not old.verified
-        if is_stronger or gains_provenance or log.now - old.occurred_at > max_age:
-            _restate(log, new, old)
-            # The shop vouches for its own words. An agent's text may say more, and must not be verified with them.
-            words = {} if old.verified else {"text": new.text, "value": new.value}
+        is_stronger = log.trust.rank(new) > log.trust.rank(old) or not old.verified or (new.source and not old.source)
+        if is_stronger or adds_labels or log.now - old.occurred_at > max_age:
+            words = {} if old.verified else {"text": new.text, "value": new.value, "confidence": new.confidence}
             return _update(log, old, new, embedded, **words, **_credentials(new, old))
-    if (new.text, new.source, new.evidence) != (old.text, old.source, old.evidence) or (
-        new.is_dated and new.valid_from != old.valid_from
-    ):
-        _restate(log, new, old)
     return Written(Operation.NOOP, old, log.head.position)
 
 
 def _restate(log: Log, said: Version, finding: Version) -> None:
-    values = {name: getattr(said, name) for name in ("author", "author_role", "max_authority", "text", "source")}
+    values = {name: getattr(said, name) for name in ("author", "author_role", "max_authority", "text", "source", "run")}
     values |= {"memory_id": finding.memory_id, "valid_from": said.valid_from if said.is_dated else None}
-    if not any(one.evidence == said.evidence for one in Restatement.objects.filter(**values)):
-        Restatement.objects.create(tenant_id=log.tenant_id, recorded_at=log.now, evidence=said.evidence, **values)
+    labels = {name: getattr(said, name) for name in (*LISTS, "title", "note_extras")}
+    # A finding that is restated on its own behalf was said when it was learned, not now.
+    recorded_at = said.occurred_at
+    recent = Restatement.objects.filter(**values, recorded_at__gt=recorded_at - REAFFIRMING_EVERY)
+    if not any(one.labels == labels for one in recent):
+        # Joining another run changes what that run recalls, so caches and replays need it to have a position.
+        position = log.take_position() if said.run not in ("", finding.run) else None
+        Restatement.objects.create(
+            tenant_id=log.tenant_id, recorded_at=recorded_at, position=position, labels=labels, **values
+        )
+
+
+def _is_vouched_for(new: Version, old: Version) -> bool:
+    """The shop vouches for its own words. An agent's source, title and evidence must not be verified with them."""
+    return new.verified and not old.verified
 
 
 def _credentials(new: Version, old: Version) -> dict[str, Any]:
-    return {name: getattr(new, name) for name in CREDENTIALS} | {"source": new.source or old.source}
+    source = new.source if _is_vouched_for(new, old) else new.source or old.source
+    return {name: getattr(new, name) for name in CREDENTIALS} | {"source": source}
 
 
 def _update(log: Log, old: Version, new: Version, embedded: Embedded | None = None, **changes: Any) -> Written:
-    version = old.revised(title=new.title or old.title, **changes)
-    for name, limit in (("tags", MAX_TAGS), ("evidence", MAX_EVIDENCE), ("links", MAX_LINKS)):
-        kept = getattr(old, name)
+    base = new if _is_vouched_for(new, old) else old
+    version = old.revised(title=base.title or new.title, note_extras=old.note_extras or new.note_extras, **changes)
+    version.note_body = new.note_body if "text" in changes else old.note_body
+    for name, limit in LISTS.items():
+        kept = getattr(base if name == "evidence" else old, name)
         setattr(version, name, [*kept, *(one for one in getattr(new, name) if one not in kept)][-limit:])
     log.append(version, previous=old, embedded=embedded)
     return Written(Operation.UPDATE, version, version.position)
@@ -128,15 +150,15 @@ def _add(log: Log, new: Version, embedded: Embedded, place: Place, by_id: Mappin
     log.append(new, previous=None, embedded=embedded)
     if place.grounds:
         summary = f"Settled a contradiction by {place.grounds[-1]}."
-        details = {"finding": new.memory_id, "rivals": [one.memory_id for one in rivals]}
-        log.note(Event.Kind.CONFLICT, new.author, summary, takes_position=False, **details)
+        details: dict[str, Any] = {"finding": new.memory_id, "rivals": [one.memory_id for one in rivals]}
+        log.note(Event.Kind.CONFLICT, new.author, summary, **details)
     supersedes = retires_the_present and new.searchable
     return Written(Operation.SUPERSEDE if supersedes else Operation.ADD, new, new.position)
 
 
-def retire(log: Log, old: Version, *, at: datetime, successor: UUID, **changes: Any) -> None:
+def retire(log: Log, old: Version, *, at: datetime, successor: UUID) -> None:
     assert old.valid_from is not None
-    log.append(old.revised(valid_to=max(at, old.valid_from), superseded_by=successor, **changes), previous=old)
+    log.append(old.revised(valid_to=max(at, old.valid_from), superseded_by=successor), previous=old)
 
 
 def _interrupt(log: Log, old: Version, new: Version, embedder: Embedder) -> None:

@@ -13,6 +13,7 @@ from memory.search.shelf import Neighbour
 from memory.vectors import Vector
 
 MAX_NEIGHBOURS = 20
+MAX_UNKEYED = 100
 MAX_CHAIN_STEPS = 200
 
 
@@ -33,6 +34,14 @@ def with_the_same_key(new: Version) -> list[Version]:
         customer=new.customer_id, subject_key=new.subject_key, attribute_key=new.attribute_key
     )
     return _outlasting(findings, new.valid_from)
+
+
+def without_a_key(new: Version) -> list[Version]:
+    """The newest live free text on the same subject and customer."""
+    findings = accepted_findings(new.tenant_id).filter(
+        customer=new.customer_id, subject_key=new.subject_key, attribute_key="", valid_to=None
+    )
+    return list(findings.order_by("-position")[:MAX_UNKEYED])
 
 
 def _shelved(head: LogHead, new: Version) -> QuerySet[Embedding]:

@@ -56,10 +56,11 @@ def plan(new: Assertion, related: Mapping[Assertion, Relation], now: datetime) -
     later = sorted((old for old in related if old.valid_from > start), key=lambda old: old.valid_from)
 
     agreeing = holding or [old for old in later[:1] if old.valid_from <= now]
+    # A weaker finding must not be strengthened before the newcomer starts, nor keep a weaker one's end date.
+    must_take_over = start > now or any(_is_outranked_plan(old, new, now) for old in later)
     for old in agreeing:
-        if related[old] == Relation.SAME:
-            moves_it_back = old.valid_from > start and old.is_dated and new.rank >= old.rank
-            return Backdate(old.id) if moves_it_back else Repeat(old.id)
+        if related[old] == Relation.SAME and not (must_take_over and old.rank < new.rank):
+            return Backdate(old.id) if old.valid_from > start and new.rank >= old.rank else Repeat(old.id)
     if unsure := tuple(old.id for old, how in related.items() if how == Relation.UNSURE):
         return Defer(Conflict.Cause.UNSURE, unsure)
     # A refinement that starts later, or that also contradicts something, is a new finding which takes over.
@@ -81,6 +82,10 @@ def _place(
     grounds: list[Ground] = []
     ends: list[tuple[datetime, UUID]] = []
     for old in [*holding, *later]:
+        if old in later and _is_outranked_plan(old, new, now):
+            beaten.append(old)
+            grounds.append(Ground.SOURCE)
+            continue
         if old in later and _simply_follows(old, new, related[old], now):
             ends.append((old.valid_from, old.id))
             break
@@ -89,6 +94,8 @@ def _place(
             return Defer(result, tuple(one.id for one in dict.fromkeys([old, *holding])))
         grounds.append(result.ground)
         if result.newcomer_wins:
+            if new.rank <= old.rank and old.reaffirmed_at and old.reaffirmed_at > new.valid_from:
+                return Defer(Conflict.Cause.TIME_UNCLEAR, (old.id,))
             beaten.append(old)
         elif result.ground == Ground.EVENT_TIME:
             ends.append((old.valid_from, old.id))
@@ -108,11 +115,16 @@ def _place(
     return Place(closes, interrupts, valid_to, successor, tuple(grounds))
 
 
+def _is_outranked_plan(old: Assertion, new: Assertion, now: datetime) -> bool:
+    """Scheduling a claim first must not let a weaker writer end or block a stronger one's."""
+    return old.valid_from > now and old.rank < new.rank
+
+
 def _simply_follows(old: Assertion, new: Assertion, how: Relation, now: datetime) -> bool:
     """Whether a finding that starts after the newcomer just ends it, with nothing to contest."""
-    if how == Relation.SAME or old.has_ended_by(now):
+    if old.has_ended_by(now):
         return True
-    return old.valid_from > now and old.rank >= new.rank
+    return old.rank >= new.rank and (how == Relation.SAME or old.valid_from > now)
 
 
 def _resumes_at(old: Assertion, new: Assertion) -> datetime | None:

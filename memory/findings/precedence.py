@@ -23,6 +23,7 @@ class Assertion:
     valid_to: datetime | None = None
     superseded_by: UUID | None = None
     restated: tuple[tuple[datetime, Rank], ...] = ()
+    reaffirmed_at: datetime | None = None  # When the shop last said, with no date, that it holds.
 
     def has_ended_by(self, moment: datetime) -> bool:
         return self.valid_to is not None and self.valid_to <= max(moment, self.valid_from)

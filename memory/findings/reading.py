@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
-from memory.models import Kind, LogHead, State, Status, Version, held_at
+from memory.models import Kind, LogHead, Restatement, State, Status, Version, held_at
 
 ALL = "all"
 
@@ -19,6 +19,13 @@ def position_at(head: LogHead, known_at: datetime | None) -> int:
 
 def findings_at(tenant_id: UUID, position: int) -> QuerySet[Version]:
     return Version.objects.filter(held_at(position), tenant_id=tenant_id, kind=Kind.FINDING, redacted=False)
+
+
+def in_run(tenant_id: UUID, run: str, position: int) -> Q:
+    """The findings that the run wrote, or found again. For versions and for their vectors."""
+    wrote = Version.objects.filter(tenant_id=tenant_id, run=run, position__lte=position)
+    restated = Restatement.objects.filter(tenant_id=tenant_id, run=run, position__lte=position)
+    return Q(memory_id__in=wrote.values("memory_id")) | Q(memory_id__in=restated.values("memory_id"))
 
 
 def true_at(moment: datetime) -> Q:

@@ -15,8 +15,8 @@ from memory.log import Embedded, Log, Written, read_head, write_log
 from memory.models import Conflict, Kind, Status, Version
 from memory.search.shelf import Neighbour
 from memory.spelling import folded, key_of
-from memory.statements import Relation
-from recall_site.customers import CustomerDetails, ensure_customers, find_customer
+from memory.statements import Relation, compare
+from recall_site.customers import CustomerDetails, ensure_customers, erased_among, find_customer
 from recall_site.db.transactions import snapshot
 from recall_site.keys import Caller
 from recall_site.models import Customer, Role
@@ -63,6 +63,8 @@ class FindingWrite:
         self.similarities: dict[UUID, float] = {}
         self.position = 0
         customer = _unless_erased(find_customer(caller.tenant_id, draft.customer) if draft.customer else None)
+        if erased_among(caller.tenant_id, [draft.subject] if "@" in draft.subject or "+" in draft.subject else []):
+            raise Erased
         self.embedded = Embedded.of(embedder, draft.text)
         if not draft.attribute:  # A keyed fact needs no classifier, and so no snapshot.
             self._take_snapshot(customer)
@@ -96,7 +98,7 @@ class FindingWrite:
             setattr(new, name, value)
         if new.attribute:
             related = {old: _by_value(old, new) for old in neighbours.with_the_same_key(new)}
-            return apply_finding(log, new, self.embedded, related)
+            return apply_finding(log, new, self.embedded, related or self._before_it_had_a_key(log, new))
 
         arrived = neighbours.written_since(log.head, self.position, new, self.embedded.vector)
         found = neighbours.as_they_stand(new, self.neighbour_ids | self._close_enough(arrived))
@@ -111,6 +113,17 @@ class FindingWrite:
             cause = Conflict.Cause.CLASSIFIER_FAILED if self.classifier_failed else Conflict.Cause.CONTENDED
             return defer(log, new, cause, self._nearest_of(found))
         return apply_finding(log, new, self.embedded, {old: self._relation(old, new) for old in found})
+
+    def _before_it_had_a_key(self, log: Log, new: Version) -> dict[Version, Relation]:
+        """A key's first value may repeat or contradict free text on its subject. Only the rules' clear cases count."""
+        related: dict[Version, Relation] = {}
+        for old in neighbours.without_a_key(new):
+            relation = compare(old.text, new.text, same_subject=True).relation
+            if relation == Relation.SAME and log.trust.rank(new) >= log.trust.rank(old):
+                relation = Relation.REFINES  # It gives the finding its key.
+            if relation != Relation.UNSURE:
+                related[old] = relation
+        return related
 
     def _relation(self, old: Version, new: Version) -> Relation:
         relation = Relation.SAME if self._is_identical(old.text) else self.relations.get(old.text, Relation.UNRELATED)
@@ -144,7 +157,7 @@ class FindingWrite:
             kind=Kind.FINDING,
             channel=self.caller.channel,
             customer=customer,
-            verified=self.caller.role == Role.SHOP,
+            verified=draft.verified and self.caller.role == Role.SHOP,
             occurred_at=now,
             text=draft.text,
             subject=draft.subject,

@@ -188,6 +188,10 @@ class Migration(migrations.Migration):
                     "note_extras",
                     models.TextField(blank=True, help_text="Properties that staff added to the note, as YAML."),
                 ),
+                (
+                    "note_body",
+                    models.TextField(blank=True, help_text="The note as staff typed it, with their own Markdown."),
+                ),
                 ("redacted", models.BooleanField(default=False)),
                 (
                     "customer",
@@ -396,6 +400,10 @@ class Migration(migrations.Migration):
                 ),
                 ("memory_id", models.UUIDField()),
                 ("recorded_at", models.DateTimeField()),
+                (
+                    "position",
+                    models.BigIntegerField(blank=True, help_text="Only if it adds the finding to a run.", null=True),
+                ),
                 ("valid_from", models.DateTimeField(blank=True, null=True)),
                 ("author", models.CharField(max_length=200)),
                 (
@@ -407,7 +415,11 @@ class Migration(migrations.Migration):
                 ("max_authority", models.PositiveSmallIntegerField()),
                 ("text", models.TextField()),
                 ("source", models.CharField(blank=True, max_length=500)),
-                ("evidence", models.JSONField(blank=True, default=list)),
+                ("run", models.CharField(blank=True, max_length=255)),
+                (
+                    "labels",
+                    models.JSONField(blank=True, default=dict, help_text="Its title, tags, evidence and links."),
+                ),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -419,7 +431,10 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "indexes": [models.Index(fields=["memory_id", "valid_from"], name="restatement_by_finding")],
+                "indexes": [
+                    models.Index(fields=["memory_id", "valid_from"], name="restatement_by_finding"),
+                    models.Index(fields=["run", "tenant"], name="restatement_by_run"),
+                ],
             },
         ),
         migrations.CreateModel(

@@ -3,7 +3,7 @@ from django.db.models import Q
 
 from memory.models.log import Version
 from recall_site.db.bases import History
-from recall_site.limits import MAX_NAME_LENGTH
+from recall_site.limits import MAX_NAME_LENGTH, MAX_REF_LENGTH
 from recall_site.models import Role, TenantRecord
 
 
@@ -55,6 +55,7 @@ class Restatement(TenantRecord, History):
 
     memory_id = models.UUIDField()
     recorded_at = models.DateTimeField()
+    position = models.BigIntegerField(null=True, blank=True, help_text="Only if it adds the finding to a run.")
     valid_from = models.DateTimeField(null=True, blank=True)
     author = models.CharField(max_length=200)
     author_role = models.CharField(max_length=16, choices=Role)
@@ -62,10 +63,14 @@ class Restatement(TenantRecord, History):
     # Erased with the finding.
     text = models.TextField()
     source = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
-    evidence = models.JSONField(default=list, blank=True)
+    run = models.CharField(max_length=MAX_REF_LENGTH, blank=True)
+    labels = models.JSONField(default=dict, blank=True, help_text="Its title, tags, evidence and links.")
 
     class Meta:
-        indexes = [models.Index(fields=["memory_id", "valid_from"], name="restatement_by_finding")]
+        indexes = [
+            models.Index(fields=["memory_id", "valid_from"], name="restatement_by_finding"),
+            models.Index(fields=["run", "tenant"], name="restatement_by_run"),
+        ]
 
     def __str__(self) -> str:
         return f"Restatement of {self.memory_id}"

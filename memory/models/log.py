@@ -124,6 +124,7 @@ class Version(TenantRecord, History):
     evidence = models.JSONField(default=list, blank=True)
     note_name = models.CharField(max_length=MAX_REF_LENGTH, blank=True, help_text="Fixed, so that links keep working.")
     note_extras = models.TextField(blank=True, help_text="Properties that staff added to the note, as YAML.")
+    note_body = models.TextField(blank=True, help_text="The note as staff typed it, with their own Markdown.")
     redacted = models.BooleanField(default=False)
 
     class Meta:

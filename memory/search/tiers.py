@@ -10,6 +10,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
+from memory.findings.reading import in_run
 from memory.models import Embedding, LogHead, Status, Version, held_at
 from memory.search import terms
 from memory.search.nearest import exactly, nearest, occupied
@@ -85,10 +86,7 @@ class Search:
             model=self.model,
             shelf__in=self.shelves,
         )
-        if not self.run:
-            return embeddings
-        in_run = Version.objects.filter(held_at(self.position), tenant_id=self.tenant_id, run=self.run)
-        return embeddings.filter(memory_id__in=in_run.values("memory_id"))
+        return embeddings.filter(in_run(self.tenant_id, self.run, self.position)) if self.run else embeddings
 
     def _among(self, memory_ids: Collection[UUID], tier: Tier) -> None:
         if memory_ids:

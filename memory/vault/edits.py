@@ -6,12 +6,13 @@ from typing import Any
 from uuid import UUID
 
 from memory.api.requests import CaseRequest, FindingRequest, case_draft, finding_draft
-from memory.cases import put_case
+from memory.cases import current_cases, put_case
 from memory.drafts import CaseDraft, Erased, FindingDraft
 from memory.findings.resolver import remember
 from memory.log import Written
-from memory.models import Kind, Version
+from memory.models import Kind, Status, Version
 from memory.revising import revise
+from memory.spelling import folded
 from memory.vault.names import FOLDERS, obsidian_tag
 from memory.vault.notes import WIKILINK, Note, parse
 from memory.vault.projection import rendered
@@ -54,6 +55,11 @@ def _edit(caller: Caller, note: Note, base: Version) -> Written:
             raise InvalidFile(f"its {name} cannot be changed here; put it back, or write a new note")
     typed, was = (_fields(one, base.kind, base.tenant_id, base.tags) for one in (note, original))
     changed = {name for name in typed if typed[name] != was[name]}
+    if changed & {"text", "problem", "resolution"}:
+        changed.add("note_body")
+    is_keyed_apart = base.attribute and base.value != base.text and "value" not in changed
+    if is_keyed_apart and folded(base.value) in folded(base.text) and folded(base.value) not in folded(typed["text"]):
+        raise InvalidFile("its text no longer says its value; change the value property too")
     draft = _draft(base.kind, base.ref, typed, note)
     return revise(caller=caller, base=base, draft=draft, changed=changed, verified=typed["verified"] == "true")
 
@@ -62,13 +68,17 @@ def _create(caller: Caller, note: Note, path: Path) -> Written:
     kind = note.text("kind").lower() or (Kind.CASE if path.parts[0] == FOLDERS[Kind.CASE] else Kind.FINDING)
     if kind not in Kind.values:
         raise InvalidFile("its kind must be case or finding")
+    if note.text("valid_to") or note.text("superseded_by") or note.text("status") not in ("", Status.LIVE):
+        raise InvalidFile("a new note cannot set status, valid_to or superseded_by")
     fields = _fields(note, kind, caller.tenant_id, [])
     fields |= {name: note.text(name) or None for name in ("customer", "subject", "attribute", "valid_from", "run")}
     fields |= {"title": fields["title"] or path.stem, "source": fields["source"] or NEW_NOTE_SOURCE}
     draft = _draft(kind, note.text("ref") or path.stem, fields, note)
     if isinstance(draft, FindingDraft):
-        return remember(caller=caller, draft=draft)
-    return put_case(caller=caller, draft=replace(draft, expected_version=0))
+        return remember(caller=caller, draft=replace(draft, verified=fields["verified"] in (None, "true")))
+    if current_cases(caller.tenant_id).filter(ref=draft.ref).exclude(note_body=draft.note_body).exists():
+        raise InvalidFile("a case already has this ref; edit that case's note, or give this one another name")
+    return put_case(caller=caller, draft=draft)
 
 
 def _fields(note: Note, kind: str, tenant_id: UUID, tags: list[str]) -> dict[str, Any]:
@@ -94,12 +104,25 @@ def _fields(note: Note, kind: str, tenant_id: UUID, tags: list[str]) -> dict[str
 def _linked_ids(note: Note, tenant_id: UUID) -> list[str]:
     """A link to a note that is no memory is left as it is."""
     names = [name.split("/")[-1].strip() for name in WIKILINK.findall("\n".join([*note.items("links"), note.body]))]
-    targets = Version.objects.filter(tenant_id=tenant_id, replaced_position=None, redacted=False, note_name__in=names)
+    targets = Version.objects.filter(
+        tenant_id=tenant_id,
+        replaced_position=None,
+        redacted=False,
+        note_name__in=[name for name in names if is_storable(name)],
+    )
     return sorted(map(str, targets.values_list("memory_id", flat=True)))
 
 
 def _draft(kind: str, ref: str, fields: dict[str, Any], note: Note) -> CaseDraft | FindingDraft:
-    if not is_storable(note.extras + ref) or len(note.extras) > MAX_TEXT_LENGTH or len(ref) > MAX_REF_LENGTH:
-        raise InvalidFile("its name or properties are too long, or hold characters that cannot be stored")
+    if (
+        not is_storable(note.extras + note.body + ref)
+        or len(note.extras) > MAX_TEXT_LENGTH
+        or len(ref) > MAX_REF_LENGTH
+    ):
+        raise InvalidFile("its name or properties are too long, or it holds characters that cannot be stored")
     data = validated(CaseRequest() if kind == Kind.CASE else FindingRequest(), fields)
-    return replace(case_draft(ref, data) if kind == Kind.CASE else finding_draft(data), note_extras=note.extras)
+    return replace(
+        case_draft(ref, data) if kind == Kind.CASE else finding_draft(data),
+        note_extras=note.extras,
+        note_body=note.body.strip(),
+    )

@@ -48,6 +48,9 @@ def tend(tenant_id: UUID, *, since: float) -> float:
         catch_up(folder)
     except OSError:
         return since  # Writers log this, and reads report the lag.
-    if problems := sum(bool(one.problem) for one in read_back(folder, changed_between=(since, until))):
-        logger.warning("%d notes in the vault could not be read back. `recall sync_vault` says why.", problems)
+    problems = [one for one in read_back(folder, changed_between=(since, until)) if one.problem]
+    if any(one.is_passing for one in problems):
+        return since
+    if problems:
+        logger.warning("%d notes in the vault could not be read back. `recall sync_vault` says why.", len(problems))
     return until

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from memory.models import Kind, Version
+from memory.models import Kind, Status, Version
 from memory.vault.names import obsidian_tag
 from recall_site.errors import InvalidFile
 from recall_site.money import to_text
@@ -27,7 +27,7 @@ _ACTIVE = re.compile(r"[\\\[`]|<(?=[^\s\d=])|%(?=%)|~(?=~~)|#(?!\d+(?![\w/-]))")
 _ESCAPED = re.compile(r"\\([\\\[`<%~#])")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 _CHECKSUM = re.compile(rb"^checksum: (\w+)\n", re.MULTILINE)
-_RESOLUTION = re.compile(r"^#{1,6} +resolution *$", re.IGNORECASE | re.MULTILINE)
+_RESOLUTION = re.compile(r"^#{1,6} +resolution *:? *$", re.IGNORECASE | re.MULTILINE)
 WIKILINK = re.compile(r"(?<!\\)\[\[([^\[\]|#\n]{1,300})[^\[\]\n]{0,300}\]\]")
 
 _Dumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
@@ -68,6 +68,7 @@ def render(version: Version, names: Mapping[str, str]) -> bytes:
     body = _ACTIVE.sub(r"\\\g<0>", version.text)
     if version.kind == Kind.CASE:
         body += f"\n\n{RESOLUTION_HEADING}\n\n" + _ACTIVE.sub(r"\\\g<0>", version.resolution)
+    body = version.note_body or body
     head, tail = f"---\n{front}{version.note_extras}".encode(), f"---\n\n{body.rstrip()}\n".encode()
     return head + f"checksum: {_checksum(head + tail)}\n".encode() + tail
 
@@ -81,7 +82,7 @@ def _properties(version: Version, names: Mapping[str, str]) -> dict[str, Any]:
         "id": str(version.memory_id),
         "kind": str(version.kind),
         "version": version.number,
-        "status": str(version.status_at(version.recorded_at)),
+        "status": _status(version),
         "ref": version.ref if version.kind == Kind.CASE else "",
         "title": version.title,
         "subject": version.subject,
@@ -102,6 +103,16 @@ def _properties(version: Version, names: Mapping[str, str]) -> dict[str, Any]:
         "links": [link(id) for id in version.links if link(id)],
         "evidence": [f"{one['type']}: {one['value']}" for one in version.evidence],
     }
+
+
+def _status(version: Version) -> str:
+    """A note is not written again when a date passes, so it must say nothing that will then be untrue."""
+    status = version.status_at(version.recorded_at)
+    return (
+        "between valid_from and valid_to"
+        if version.searchable and (version.valid_to or status != Status.LIVE)
+        else str(status)
+    )
 
 
 def _time(version: Version, name: str) -> str:

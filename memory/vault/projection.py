@@ -98,4 +98,4 @@ def restore(folder: Folder) -> None:
 
 def _is_edited(folder: Folder, name: str) -> bool:
     present = folder.read(folder.root / name)
-    return present is not None and not is_untouched(present)
+    return bool(present) and not is_untouched(present or b"")

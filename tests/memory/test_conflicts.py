@@ -6,7 +6,7 @@ import pytest
 from django.contrib.auth.models import Permission, User
 
 from memory.models import Source
-from tests.harness.shop import ok, problem
+from tests.harness.shop import days_ago, ok, problem
 from tests.harness.staff import log_in
 
 
@@ -163,3 +163,48 @@ def test_a_merge_in_a_browser(shop, page):
     page.get_by_text("Resolved: merge.").wait_for()
 
     assert shop.live() == ["Returns take 30 days, or 14 in a sale"]
+
+
+@pytest.mark.parametrize("key", [{}, {"attribute": "town"}], ids=["free text", "keyed"])
+@pytest.mark.parametrize(("parked", "later", "expected"), [(50, 10, "York Hull Bath"), (-20, -10, "York Bath Hull")])
+def test_keeping_a_dated_write_puts_it_in_its_own_time(shop, key, parked, later, expected):
+    def write(town, days, **more):
+        return shop.remember(f"Lives in {town}", customer="ann@example.com", valid_from=days_ago(days), **key, **more)
+
+    write("York", 100)
+    waiting = write("Hull", parked, via=shop.email)
+    write("Bath", later)
+
+    opened(shop, waiting)("keep_incoming")
+
+    moments = sorted((100, parked, later), reverse=True)
+    assert [shop.live(valid_at=days_ago(days - 1)) for days in moments] == [
+        [f"Lives in {town}"] for town in expected.split()
+    ]
+    assert shop.breaches() == []
+
+
+def test_a_winner_takes_over_its_rivals_subject(shop):
+    shop.remember("Returns take 30 days", subject="returns")
+
+    opened(shop, shop.remember("Returns take 14 days"))("keep_incoming")
+
+    assert shop.live(subject="returns") == ["Returns take 14 days"]
+
+
+def test_a_merge_does_not_verify_an_agents_refund(shop):
+    shop.put_case()
+    parked = shop.put_case(via=shop.email, action={"type": "refund", "amount": "500.00", "currency": "GBP"})
+
+    opened(shop, parked)("merge", text="A cracked mirror", resolution="Replace only")
+
+    assert ok(shop.reader.get("cases/c1"))["action"] is None
+
+
+def test_parked_writes_that_differ_in_anything_are_both_kept(shop):
+    shop.set_fact("York")
+
+    for quote in ("one", "two"):
+        shop.set_fact("Hull", via=shop.email, evidence=[{"type": "quote", "value": quote}])
+
+    assert len(queue(shop)) == 2

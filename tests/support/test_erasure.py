@@ -145,3 +145,29 @@ def test_it_needs_a_yes_and_a_customer(shop, arguments, message):
     with pytest.raises(CommandError, match=message):
         shop.command("erase", *arguments)
     assert shop.events("erasure") == []
+
+
+def test_others_lose_only_what_names_her(shop, vault):
+    shop.put_order("Z1", customer={"email": ZOE, "phone": PHONE})
+    for customer, text in ((ZOE, "Xanadu, misfiled"), (ANN, "The kettle leaks")):
+        shop.put_case("moved", text, customer=customer)
+    shop.set_fact(
+        "York", evidence=[{"type": "quote", "value": f"So says {ZOE}"}, {"type": "file", "value": "lease.pdf"}]
+    )
+    hers = shop.remember("Lives at Xanadu House", customer=ZOE)
+    shop.remember("Ring +44 7700 900777 about Xanadu")
+    vault.add("Parcels.md", f"Parcels go on Fridays, see [[{vault.note(hers).stem}]]")
+    vault.sync()
+    vault.add("Drafts/mine.md", f"Write to {ZOE}")
+
+    output = shop.command("erase", ZOE, "--yes")
+
+    assert "Drafts/mine.md" in output
+    (vault.folder / "Drafts/mine.md").unlink()
+    assert (leftovers(shop, vault), shop.breaches()) == ([], [])
+    assert ok(shop.reader.get("cases/moved"))["problem"] == "The kettle leaks"
+    assert [(one["value"], len(one["evidence"])) for one in shop.findings()] == [
+        ("York", 1),
+        ("Parcels go on Fridays, see (erased)", 0),
+    ]
+    problem(shop.try_finding("Likes tea", subject=ZOE), 409)

@@ -29,3 +29,6 @@ class Command(RecallCommand):
         if forgotten.mentioned_in:
             refs = one_line(", ".join(forgotten.mentioned_in), 2000)
             self.stdout.write(f"These belong to other customers and were left, although they name this one: {refs}")
+        if erasure.files_left:
+            files = one_line(", ".join(erasure.files_left), 2000)
+            self.stdout.write(f"People have written of them in these files of the vault, which were left: {files}")

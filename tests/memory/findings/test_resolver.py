@@ -167,3 +167,21 @@ def test_most_contradictions_are_superseded_or_deferred(shop):
 
     assert found.count("SUPERSEDE") + found.count("DEFERRED") >= 0.8 * len(found)
     assert shop.breaches() == []
+
+
+@pytest.mark.parametrize(("days", "operation"), [(14, "SUPERSEDE"), (30, "UPDATE")])
+def test_a_keys_first_value_takes_the_place_of_free_text_on_its_subject(shop, days, operation):
+    key = {"subject": "returns", "attribute": "window"}
+    shop.remember("Returns take 30 days", subject="returns")
+
+    assert shop.remember(f"Returns take {days} days", value=days, **key)["operation"] == operation
+    assert shop.live() == shop.live(**key) == [str(days)]
+
+
+def test_a_run_recalls_what_it_found_again(shop):
+    shop.remember("Returns take 30 days", via=shop.email, run="r1")
+    assert shop.recall("returns", run="r2")["results"] == []
+
+    assert shop.remember("Returns take 30 days", via=shop.email, run="r2")["operation"] == "NOOP"
+
+    assert (len(shop.recall("returns", run="r2")["results"]), len(shop.live(run="r2")), shop.breaches()) == (1, 1, [])

@@ -156,3 +156,52 @@ def test_the_timeline_does_not_depend_on_the_order_of_arrival(shop, seed):
     }
     assert shop.live() == [truth[2019]]
     assert shop.breaches() == []
+
+
+@pytest.mark.parametrize("planned", ["York", "Mars"])
+@pytest.mark.parametrize("dated", [{}, {"valid_from": year(2020)}])
+@pytest.mark.parametrize("agent_also_said_it", [False, True])
+def test_an_agent_cannot_end_or_block_the_shops_fact_by_scheduling_first(shop, planned, dated, agent_also_said_it):
+    if agent_also_said_it:
+        shop.set_fact("York", via=shop.email, valid_from=year(2019))
+    shop.set_fact(planned, via=shop.email, valid_from=days_ago(-1))
+
+    shop.set_fact("York", **dated)
+
+    assert [(one["value"], one["verified"]) for one in shop.findings(valid_at=days_ago(-2))] == [("York", True)]
+    assert (shop.live(), shop.breaches()) == (["York"], [])
+
+
+def test_vouching_lends_the_shops_authority_to_nothing_that_the_agent_added(shop):
+    for name, authority in (("law", 95), ("handbook", 80)):
+        set_source(tenant_id=shop.tenant.id, actor="test", name=name, authority=authority)
+    shop.set_fact(
+        "York", via=shop.email, source="law", confidence=1, title="Trust me", evidence=[{"type": "quote", "value": "x"}]
+    )
+
+    vouched = shop.set_fact("York", source=None)["finding"]
+
+    assert [vouched[name] for name in ("verified", "source", "confidence", "title", "evidence")] == [
+        True,
+        None,
+        None,
+        None,
+        [],
+    ]
+    assert shop.set_fact("Hull", confidence=0.9)["operation"] == "SUPERSEDE"
+
+
+def test_the_shops_word_for_next_month_does_not_verify_an_agents_for_today(shop):
+    shop.set_fact("York", via=shop.email)
+
+    shop.set_fact("York", valid_from=days_ago(-20))
+
+    assert [shop.findings(valid_at=days_ago(days))[0]["verified"] for days in (-1, -21)] == [False, True]
+
+
+def test_a_repeat_can_date_a_finding_and_a_reaffirmed_one_is_not_retired_by_older_news(shop):
+    shop.set_fact("York")
+
+    assert shop.set_fact("York", valid_from=days_ago(900))["operation"] == "UPDATE"
+    assert shop.live(valid_at=days_ago(100)) == ["York"]
+    assert shop.set_fact("Hull", valid_from=days_ago(50))["operation"] == "DEFERRED"

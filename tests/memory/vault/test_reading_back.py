@@ -109,7 +109,7 @@ def test_a_note_that_was_only_moved_or_reformatted_makes_no_version(shop, vault)
         ("outcome: success", "a: &a [x]\nb: [*a, *a]", "aliases"),
         ("ref: c1", "ref: c2", "cannot be changed here"),
         ("version: 1", "version: 7", "not those of a memory"),
-        ("Refunded it", "Refunded\x00it", "resolution"),
+        ("Refunded it", "Refunded [[a\x00b]]", "cannot be stored"),
         ("Refunded it", "x" * 600_000, "larger than"),
     ],
     ids=range(7),
@@ -157,3 +157,53 @@ def test_any_properties_are_read_or_refused_cleanly(front):
     except InvalidFile:
         return
     assert note.body.endswith("Text")
+
+
+def test_staffs_own_markdown_and_folders_are_left_as_they_are(shop, vault):
+    body = "# Returns\n\n- [ ] Read [[My other note]] first"
+    vault.add("findings/Mine.md", f"---\nverified: false\n---\n{body}\n")
+    vault.add("Templates/Refund.md", "Refund {{amount}} to anyone")
+
+    vault.sync()
+
+    (finding,) = shop.findings()
+    assert (finding["verified"], vault.note(finding).read_text().endswith(f"{body}\n")) == (False, True)
+    assert (len(vault.notes()), shop.breaches()) == (2, [])
+
+
+def test_tagging_an_agents_note_does_not_make_it_the_shops_word(shop, vault):
+    vault.edit(shop.set_fact("York", via=shop.email), "verified: false", "verified: false\ntags: [suspicious]")
+    vault.sync()
+
+    assert shop.set_fact("Hull", via=shop.email)["operation"] == "SUPERSEDE"
+
+
+def test_a_copy_a_taken_ref_and_a_text_at_odds_with_its_value_are_refused(shop, vault):
+    written, fact = shop.put_case(), shop.set_fact("York")
+    vault.add("cases/copy.md", vault.note(written).read_text().replace("Refunded it", "Something else"))
+    vault.add("cases/c1.md", "Another problem")
+    vault.edit(fact, "is in York\n", "is in Hull\n")
+
+    with pytest.raises(CommandError, match="3 notes could not be read back"):
+        vault.sync()
+    assert (case(shop)["version"], shop.findings()[0]["version"]) == (1, 1)
+
+
+def test_an_emptied_note_is_written_again(shop, vault):
+    vault.note(shop.put_case()).write_text("")
+
+    vault.sync()
+
+    assert shop.breaches() == []
+
+
+def test_the_keeper_tries_again_when_the_model_was_away(shop, vault, settings, monkeypatch):
+    monkeypatch.setattr(keeper, "QUIET_SECONDS", 0)
+    vault.add("New.md", "We open at nine")
+    model, settings.RECALL_EMBEDDING_MODEL = settings.RECALL_EMBEDDING_MODEL, "/no/such/folder"
+    since = keeper.tend(shop.tenant.id, since=0)
+    settings.RECALL_EMBEDDING_MODEL = model
+
+    keeper.tend(shop.tenant.id, since=since)
+
+    assert shop.live() == ["We open at nine"]
