@@ -11,7 +11,7 @@ from urllib3.util import parse_url
 from ledger.models import Connection, Controls
 from recall_site.db.transactions import serializable
 from recall_site.errors import InvalidField, NotFound
-from recall_site.models import Event
+from recall_site.models import ApiKey, Event
 from recall_site.sealing import seal, unseal
 from recall_site.signed_post import SECRET_PREFIX, signing_key
 
@@ -36,6 +36,8 @@ def settings_of(tenant_id: UUID, kind: str, agent: str = "") -> dict[str, str] |
 def connect(*, tenant_id: UUID, kind: Kind, actor: str, agent: str = "", **settings: str) -> None:
     """Replaces any earlier connection of the same kind."""
     _check(kind, agent, settings)
+    if agent and not ApiKey.objects.filter(tenant_id=tenant_id, name=agent).exists():
+        raise InvalidField("agent", "is not the name of one of this tenant's keys")
     stored = {"sealed": seal(settings), "next_run_at": timezone.now()}
     connection, _ = Connection.objects.update_or_create(tenant_id=tenant_id, kind=kind, agent=agent, defaults=stored)
     _changed(tenant_id, actor, f"Connected {connection}.")

@@ -8,6 +8,7 @@ from ledger.callbacks import call_back
 from ledger.decisions import record
 from ledger.gathering import Question, gather
 from ledger.models import Callback, Decision, Order, Review
+from ledger.payouts.settling import clear_doubt
 from ledger.rules import authorise
 from ledger.rules.facts import Claim, EarlierClaim, Facts, Outcome, StaffAnswer, Standing, Verdict
 from ledger.rules.v1 import overlapping
@@ -76,8 +77,8 @@ def answer_review(*, review_id: UUID, staff: str, answer: StaffAnswer, seen: str
     review.closed_at = decision.created_at
     review.save(update_fields=["closed_at"])
     call_back(decision, Callback.Event.REVIEW_ANSWERED)
-    if outlook.order and outlook.order.unexplained_minor and decision.outcome == Outcome.APPROVED:
-        Order.objects.filter(pk=outlook.order.pk).update(unexplained_minor=0)  # A person has now weighed it.
+    if outlook.order and decision.outcome == Outcome.APPROVED:
+        clear_doubt(outlook.order, weighed=decision.refund)
     return decision
 
 

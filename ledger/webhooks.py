@@ -6,6 +6,7 @@ from functools import partial
 from uuid import UUID
 
 import msgspec
+from django.core.exceptions import RequestDataTooBig
 from django.db.transaction import non_atomic_requests
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import path
@@ -16,7 +17,7 @@ from ledger.connections import settings_of
 from ledger.models import Connection
 from ledger.payouts.notices import take_notice
 from ledger.shopify import intake
-from recall_site.api.problems import problem_for
+from recall_site.api.problems import problem_for, too_large
 from recall_site.errors import NotFound, RecallError
 from recall_site.tenants import get_tenant
 
@@ -62,6 +63,8 @@ def _receive(kind: Connection.Kind, receiver: Receiver, request: HttpRequest, te
         if (settings := settings_of(tenant_id, kind)) is None:
             raise BadSignature
         return JsonResponse({"status": "taken" if receiver(request, tenant_id, settings["secret"]) else "ignored"})
+    except RequestDataTooBig:
+        return too_large()
     except NotFound:
         return problem_for(BadSignature())
     except RecallError as error:

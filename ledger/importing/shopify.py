@@ -1,11 +1,15 @@
 """Shopify's order export: one row a line, with the order's own figures on its first row alone."""
 
+from datetime import UTC, datetime
+
 from ledger.drafts import LineDraft, OrderDraft
 from ledger.importing import plain
 from ledger.importing.layout import Layout
 from recall_site.importing.rows import Reading, amount_in
 from recall_site.tables import Column, Kind, Row
 
+# An export does not say when it was made, so any webhook outranks it.
+UNDATED = datetime(1970, 1, 1, tzinfo=UTC)
 SIGNATURE = ("Name", "Total", "Lineitem name")
 COLUMNS = (
     Column("order_id", required=True, aliases=("Name",)),
@@ -41,8 +45,7 @@ def read_order(row: Row, reading: Reading) -> OrderDraft | None:
     # A spreadsheet may have turned the id into 5.5E+12. The order is then matched by its name alone.
     shopify_id = row.text("shopify_id")
     data["payment"] = {"provider": "shopify", "id": shopify_id if shopify_id.isdigit() else ""}
-    # An export does not say when it was made. Dating it at the order's creation lets any webhook outrank it.
-    data["updated_at"] = data["placed_at"]
+    data["updated_at"] = UNDATED
     return plain.draft_of(row, reading, data)
 
 

@@ -25,12 +25,16 @@ COLUMNS = (
     Column("total", Kind.AMOUNT, required=True, aliases=("order_total",)),
     Column("paid", Kind.AMOUNT),
     Column("shipping", Kind.AMOUNT, aliases=("shipping_total",)),
-    *(Column(name, Kind.AMOUNT) for name in ("shipping_tax_total", "fee_total", "fee_tax_total", "already_refunded")),
+    *(Column(name, Kind.AMOUNT) for name in ("shipping_tax_total", "fee_total", "fee_tax_total")),
+    Column(
+        "already_refunded", Kind.AMOUNT, aliases=("refunded_total", "refund_total", "total_refunded", "refunded_amount")
+    ),
     Column("placed_at", Kind.TIME, aliases=("order_date",)),
     *(Column(name) for name in ("status", "payment_method", "transaction_id", "refund_items")),
     *(Column(f"line_item_{number}") for number in range(1, MAX_ITEM_COLUMNS + 1)),
 )
-UNPAID = ("pending", "pending-payment", "on-hold", "failed", "cancelled", "checkout-draft")
+PAID = ("", "processing", "completed", "refunded", "shipped", "delivered")
+UNPAID = ("pending", "pending-payment", "on-hold", "failed", "cancelled", "checkout-draft", "draft", "trash")
 _FIELD = re.compile(r"\|(?=[\w -]+:)")
 _REFUND = re.compile(r"(?:^|[;,]\s*)amount:(-?[\d.]+)(?=\||$)")
 
@@ -56,6 +60,8 @@ def read_order(row: Row, reading: Reading) -> OrderDraft:
         )
     data["lines"] = lines or None
     refunded = amount("already_refunded") or _refunded(row) or (data["total"] if status == "refunded" else None)
+    if data["paid"] is None and status not in PAID + UNPAID:
+        raise row.error("status", "this does not tell whether the order was paid; name a column with --map paid=")
     # An order with a refund was paid, whatever its status has become. Cash on delivery is paid once it is completed.
     is_unpaid = status in UNPAID or (row.text("payment_method") == "cod" and status != "completed")
     if data["paid"] is None and is_unpaid and not refunded:

@@ -346,7 +346,7 @@ class Migration(migrations.Migration):
                     "shadow",
                     models.BooleanField(
                         default=False,
-                        help_text="Record what agents would refund; pay nothing.",
+                        help_text="Agents refund nothing; record what they would.",
                         verbose_name="shadow mode",
                     ),
                 ),
@@ -406,6 +406,10 @@ class Migration(migrations.Migration):
                 (
                     "external_seen_minor",
                     models.BigIntegerField(default=0, help_text="Refunded elsewhere when this was approved."),
+                ),
+                (
+                    "in_doubt",
+                    models.BooleanField(default=False, help_text="A refund reported elsewhere may have been this one."),
                 ),
                 ("attempts", models.PositiveIntegerField(default=0)),
                 ("first_sent_at", models.DateTimeField(blank=True, null=True)),

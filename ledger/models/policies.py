@@ -26,7 +26,7 @@ class Controls(models.Model):
     policy = models.ForeignKey(Policy, models.PROTECT, db_index=False, related_name="+", null=True, blank=True)
     paused = models.BooleanField(default=False, help_text="Claims go to staff, and no payout is started.")
     shadow = models.BooleanField(
-        "shadow mode", default=False, help_text="Record what agents would refund; pay nothing."
+        "shadow mode", default=False, help_text="Agents refund nothing; record what they would."
     )
     providers = models.JSONField(default=list, blank=True, help_text="Those that are connected and can pay.")
 

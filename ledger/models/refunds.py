@@ -36,6 +36,7 @@ class Refund(TenantRecord):
     payment_id = models.CharField(max_length=MAX_REF_LENGTH, blank=True)
     provider_ref = models.CharField(max_length=MAX_REF_LENGTH, blank=True)
     external_seen_minor = models.BigIntegerField(default=0, help_text="Refunded elsewhere when this was approved.")
+    in_doubt = models.BooleanField(default=False, help_text="A refund reported elsewhere may have been this one.")
     attempts = models.PositiveIntegerField(default=0)
     first_sent_at = models.DateTimeField(null=True, blank=True)
     next_attempt_at = models.DateTimeField(null=True, blank=True)

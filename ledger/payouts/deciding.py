@@ -4,13 +4,16 @@ import hashlib
 from uuid import UUID
 
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 
 from ledger.models import ExternalRefund, Refund
-from ledger.payouts.settling import fail, lock, succeed
+from ledger.payouts.settling import clear_doubt, fail, lock, succeed
 from recall_site.db.transactions import row_locked
 from recall_site.errors import Refused
 from recall_site.models import Event
+
+Standing = ExternalRefund.Standing
 
 
 class Choice(models.TextChoices):
@@ -22,7 +25,10 @@ class Choice(models.TextChoices):
 
 def lookalike(refund: Refund) -> ExternalRefund | None:
     """A refund of the same amount that was made elsewhere, and may be this one."""
-    return refund.order.external_refunds.filter(maybe_refund_id=refund.id, standing="doubtful").first()
+    suspected = Q(maybe_refund_id=refund.id, standing=Standing.DOUBTFUL)
+    made_since = Q(recorded_at__gte=refund.created_at, standing=Standing.COUNTED)
+    alike = refund.order.external_refunds.filter(suspected | made_since, amount_minor=refund.amount_minor)
+    return None if refund.provider_ref else alike.order_by("-standing", "recorded_at").first()
 
 
 def choices_for(refund: Refund) -> list[Choice]:
@@ -49,16 +55,18 @@ def decide_payout(*, refund_id: UUID, choice: Choice, staff: str, seen: str) -> 
         raise Refused("This payout or its order has changed since you opened it. Nothing was done; look again.")
     order = refund.order
     if other := lookalike(refund):
+        if other.standing == Standing.DOUBTFUL:
+            order.unexplained_minor = max(order.unexplained_minor - other.amount_minor, 0)
         if choice == Choice.PAID:  # One refund, which was heard of twice.
             refund.provider_ref = other.ref
             other.delete()
         else:
-            other.standing, other.maybe_refund_id = ExternalRefund.Standing.COUNTED, None
+            other.standing, other.maybe_refund_id = Standing.COUNTED, None
             other.save()
-        order.unexplained_minor = max(order.unexplained_minor - other.amount_minor, 0)
         order.count_external(order.external_refunds.all())
     if choice == Choice.RELEASE:
-        order.unexplained_minor, refund.external_seen_minor = 0, order.external_refunded_minor
+        clear_doubt(order, weighed=refund)
+        refund.external_seen_minor = order.external_refunded_minor
         refund.status, refund.remark, refund.waiting_since = Refund.Status.QUEUED, "", None
         refund.next_attempt_at, refund.leased_until = timezone.now(), None
         refund.save()

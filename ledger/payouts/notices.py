@@ -6,7 +6,7 @@ from datetime import timedelta
 from uuid import UUID
 
 import msgspec
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils import timezone
 
 from ledger.differences import list_difference
@@ -68,9 +68,13 @@ def _apply(order: Order, provider: str, notice: Notice) -> None:
         order.disputes[notice.ref] = max(states, key=list(DisputeState).index).value
         order.save(update_fields=["disputes"])
         return
-    refund = order.refunds.filter(Q(provider_ref=notice.ref) | Q(pk=notice.our_id)).order_by("-provider_ref").first()
+    # Our id first: a shop's own system may give two refunds the same reference.
+    refund = order.refunds.filter(Q(pk=notice.our_id)).first() or order.refunds.filter(provider_ref=notice.ref).first()
     if refund is None:
         _record_external(order, provider, notice)
+    elif not refund.provider and (notice.amount_minor, notice.currency) != (refund.amount_minor, refund.currency):
+        _record_external(order, provider, notice)  # Staff named our manual refund, but paid something else.
+        _list_other_amount(refund, notice)
     elif refund.provider_ref == notice.ref or (not refund.provider_ref and refund.status != Refund.Status.FAILED):
         _advance(refund, notice)
     else:
@@ -92,10 +96,7 @@ def _advance(refund: Refund, notice: RefundNotice) -> None:
         if order.external_refunds.filter(ref=notice.ref).delete()[0]:
             _recount(order)
     if (notice.amount_minor, notice.currency) != (refund.amount_minor, refund.currency):
-        theirs = display(notice.amount_minor, notice.currency)
-        list_difference(
-            order.tenant_id, f"Refund {refund.id} is for {refund}, but {notice.ref} is for {theirs}.", order
-        )
+        _list_other_amount(refund, notice)
     if notice.progress == Progress.FAILED and refund.status != Refund.Status.FAILED:
         fail(refund, f"The provider reports that it failed ({notice.reason or 'no reason given'}).")
     elif notice.progress == Progress.SUCCEEDED and not refund.is_settled:
@@ -109,6 +110,13 @@ def _advance(refund: Refund, notice: RefundNotice) -> None:
         refund.save()
 
 
+def _list_other_amount(refund: Refund, notice: RefundNotice) -> None:
+    theirs = display(notice.amount_minor, notice.currency)
+    list_difference(
+        refund.tenant_id, f"Refund {refund.id} is for {refund}, but {notice.ref} is for {theirs}.", refund.order
+    )
+
+
 def _record_external(order: Order, provider: str, notice: RefundNotice) -> None:
     known = order.external_refunds.filter(ref=notice.ref).first()
     external = known or ExternalRefund(order=order, ref=notice.ref, amount_minor=notice.amount_minor)
@@ -120,6 +128,9 @@ def _record_external(order: Order, provider: str, notice: RefundNotice) -> None:
     if external.standing == was:
         return
     external.save()
+    if external.standing == Standing.VOID and external.maybe_refund_id:
+        summary = f"{notice.ref} has failed. It may have been the payment of refund {external.maybe_refund_id}."
+        list_difference(order.tenant_id, summary, order)
     if known is None and external.standing != Standing.VOID:
         # An export's figure is taken to include it, but may have meant another refund.
         overlap = min(external.amount_minor, order.reported_external_minor)
@@ -143,8 +154,14 @@ def _weigh(external: ExternalRefund, provider: str, notice: RefundNotice) -> Non
         # Staff pay our manual refunds in the very system that now reports one of the same amount.
         manual = order.refunds.filter(provider="", provider_ref="", amount_minor=notice.amount_minor)
         claimed = order.external_refunds.exclude(maybe_refund_id=None).values("maybe_refund_id")
-        if refund := manual.exclude(status=Refund.Status.FAILED).exclude(pk__in=claimed).order_by("created_at").first():
+        manual = manual.exclude(status=Refund.Status.FAILED).exclude(pk__in=claimed)
+        if refund := manual.order_by(F("waiting_since").asc(nulls_last=True), "created_at").first():
             external.standing, external.maybe_refund_id = Standing.DOUBTFUL, refund.id
+            if refund.is_settled:  # No page will ask about it, so this one does.
+                summary = f"{notice.ref} is taken to be refund {refund.id} ({refund}), which staff marked as paid."
+                list_difference(
+                    order.tenant_id, f"{summary} If it is another, the order has that much less left.", order
+                )
 
 
 def _recount(order: Order) -> None:

@@ -19,6 +19,7 @@ LEASE = timedelta(seconds=90)
 # Stripe may forget a key after 24 hours, and would then pay a repeat.
 RESEND_WITHIN = timedelta(hours=23)
 LONGEST_WAIT = timedelta(minutes=30)
+SLOW_AFTER = timedelta(days=7)
 HOLD_AFTER_ATTEMPTS = 8
 Status = Refund.Status
 
@@ -30,6 +31,11 @@ def pay(refund_id: UUID) -> None:
         provider = provider_for(refund.tenant_id, refund.provider)
         if refund.first_sent_at or provider.knows_other_refunds:
             look_up(provider, refund)
+        else:  # One that staff gave up may have been paid after all, and this may be its replacement.
+            for given_up in refund.order.refunds.filter(
+                provider=refund.provider, status=Status.FAILED, provider_ref="", first_sent_at__isnull=False
+            ):
+                look_up(provider, given_up)
         if _commit_sent(refund, provider):
             _send(provider, refund)
     except Unanswered as error:
@@ -51,7 +57,7 @@ def what_has_changed(refund: Refund) -> str:
         return "The payment is disputed."
     if order.frozen:
         return "The order's refunds come to more than was paid."
-    if order.external_refunded_minor > refund.external_seen_minor or order.unexplained_minor:
+    if order.external_refunded_minor > refund.external_seen_minor or order.unexplained_minor or refund.in_doubt:
         return "A refund has been made elsewhere since this one was approved."
     return ""
 
@@ -121,6 +127,8 @@ def _try_later(taken: Refund, remark: str) -> None:
     if (refund := _if_still_ours(taken)) is None:
         return
     if refund.provider_ref:
+        if refund.first_sent_at and timezone.now() - refund.first_sent_at > SLOW_AFTER:
+            refund.remark, refund.waiting_since = remark, refund.waiting_since or timezone.now()
         _put_down(refund, wait=LONGEST_WAIT)
     elif refund.first_sent_at is None and refund.attempts >= HOLD_AFTER_ATTEMPTS:
         _leave_to_staff(refund, remark)

@@ -9,8 +9,9 @@ from django.utils import timezone
 
 from ledger.connections import PROVIDERS
 from ledger.differences import list_difference
-from ledger.models import Connection, ExternalRefund, Order, Refund
+from ledger.models import Connection, Order, Refund
 from ledger.payouts.notices import take_notice
+from ledger.payouts.paying import SLOW_AFTER
 from ledger.payouts.providers import provider_for
 from ledger.payouts.reports import Progress, Provider, RefundNotice, Unanswered
 from recall_site.db.transactions import row_locked
@@ -19,7 +20,6 @@ from recall_site.money import display
 # A refund that has succeeded can still fail for about thirty days.
 WINDOW_DAYS = 45
 EVERY = timedelta(hours=6)
-SLOW_AFTER = timedelta(days=7)
 MAX_ERRORS = 5
 Status = Refund.Status
 
@@ -93,7 +93,9 @@ def _compare(tenant_id: UUID, name: str, notice: RefundNotice, result: Reconcile
     ):
         return
     order = Order.objects.filter(tenant_id=tenant_id, payment_provider=name, payment_id__in=notice.payment_ids).first()
-    was_known = order and ExternalRefund.objects.filter(order=order, ref=notice.ref).exists()
+    was_known = order and (
+        order.external_refunds.filter(ref=notice.ref) or order.refunds.filter(provider_ref=notice.ref)
+    )
     has_order = take_notice(tenant_id=tenant_id, provider=name, notice=notice)
     amount, is_live = display(notice.amount_minor, notice.currency), notice.progress != Progress.FAILED
     if ours is None:

@@ -17,6 +17,15 @@ def lock(refund_id: UUID) -> Refund:
     return order.refunds.get(pk=refund_id)
 
 
+def clear_doubt(order: Order, *, weighed: Refund) -> None:
+    """A person has weighed the order's unexplained refunds against one of ours, not against its other unpaid ones."""
+    if order.unexplained_minor:
+        order.refunds.filter(settled_at=None).exclude(pk=weighed.pk).update(in_doubt=True)
+        order.unexplained_minor = 0
+        order.save(update_fields=["unexplained_minor"])
+    weighed.in_doubt = False
+
+
 def succeed(refund: Refund, remark: str = "") -> None:
     _settle(refund, Refund.Status.SUCCEEDED, remark)
     call_back(refund.decision, Callback.Event.PAYOUT_SUCCEEDED)
@@ -24,7 +33,7 @@ def succeed(refund: Refund, remark: str = "") -> None:
 
 def fail(refund: Refund, remark: str) -> None:
     """Release the money and put the claim before staff. Nothing is sent again unless they approve it again."""
-    order = refund.order
+    order, had_succeeded = refund.order, refund.status == Refund.Status.SUCCEEDED
     _settle(refund, Refund.Status.FAILED, remark)
     for share in msgspec.convert(refund.decision.shares, list[Share]):
         line = OrderLine.objects.filter(pk=share.line_id)
@@ -33,7 +42,10 @@ def fail(refund: Refund, remark: str) -> None:
         )
         line.filter(withdrawn=True).update(paid_minor=F("refunded_minor"))
     order.refunded_minor -= refund.amount_minor
-    order.rebalance()
+    if not had_succeeded:  # So an export's figure, which may have included it, cannot have.
+        certain = order.reported_refunded_minor - order.refunded_minor
+        order.reported_external_minor = max(order.reported_external_minor, certain)
+    order.count_external(order.external_refunds.all())
     order.save()
     Review.objects.create(tenant_id=refund.tenant_id, decision=refund.decision, opened_at=timezone.now())
     call_back(refund.decision, Callback.Event.PAYOUT_FAILED)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -17,6 +17,17 @@ from recall_site.errors import InvalidField
 from recall_site.ids import as_uuid
 from recall_site.money import parse_amount, parse_currency, to_minor
 
+# The order in which a payment moves.
+FINANCIAL_STATUSES = (
+    "pending",
+    "authorized",
+    "partially_paid",
+    "paid",
+    "partially_refunded",
+    "refunded",
+    "expired",
+    "voided",
+)
 PAID = ("paid", "partially_refunded", "refunded")
 PROGRESS = {"success": Progress.SUCCEEDED, "failure": Progress.FAILED, "error": Progress.FAILED}
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
@@ -118,7 +129,7 @@ def draft_of(order: Order) -> OrderDraft:
         "paid": _paid(order),
         "shipping": _shipping(order),
         "placed_at": order.created_at,
-        "updated_at": order.updated_at,
+        "updated_at": _version_time(order),
         "status": order.fulfillment_status,
         "payment": {"provider": Connection.Kind.SHOPIFY.value, "id": order.id},
         "lines": order.line_items and [_line(item, order) for item in order.line_items if item.quantity],
@@ -126,6 +137,12 @@ def draft_of(order: Order) -> OrderDraft:
     draft = order_draft(order.name, validated(OrderRequest(), data))
     is_refunded_unlisted = order.financial_status == "refunded" and not any(one.transactions for one in order.refunds)
     return replace(draft, reported_refunded_minor=draft.paid_minor) if is_refunded_unlisted else draft
+
+
+def _version_time(order: Order) -> datetime:
+    """Shopify's times are whole seconds, and an order is often created and paid within one."""
+    step = FINANCIAL_STATUSES.index(order.financial_status) if order.financial_status in FINANCIAL_STATUSES else 0
+    return order.updated_at + timedelta(microseconds=step)
 
 
 def _paid(order: Order) -> Decimal:
@@ -165,6 +182,6 @@ def notices_of(refund: Refund, order_id: int | None, currency: str | None) -> li
             code = parse_currency(one.currency or currency or "")
             amount_minor = to_minor(parse_amount(one.amount), code)
         ref, progress = f"shopify-{refund.id}-{one.id or index}", PROGRESS.get(one.status, Progress.PENDING)
-        our_id = as_uuid(named[0]) if named and progress == Progress.SUCCEEDED else None
+        our_id = as_uuid(named[0]) if named else None
         notices.append(RefundNotice(ref, progress, amount_minor, code, (str(order_id),), our_id))
     return notices

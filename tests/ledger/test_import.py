@@ -5,6 +5,7 @@ from django.core.management import CommandError
 
 from ledger.importing import orders as importing
 from ledger.models import Order
+from ledger.payouts.paying import what_has_changed
 from tests.harness.shop import ANN, verdict
 
 HEADER = "order_id,customer_email,currency,total,already_refunded"
@@ -229,7 +230,11 @@ def test_woocommerces_export_needs_no_mapping(shop, load):
 
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
-    [("quantity:2", "quantity:two", "line_item_1"), ("amount:6.00", "amount:six", "refund_items")],
+    [
+        ("quantity:2", "quantity:two", "line_item_1"),
+        ("amount:6.00", "amount:six", "refund_items"),
+        ("completed", "part-paid", "whether the order was paid"),
+    ],
 )
 def test_a_woocommerce_cell_that_cannot_be_read_is_named(load, old, new, cause):
     with pytest.raises(CommandError, match=cause):
@@ -243,3 +248,15 @@ def test_one_file_with_a_row_for_each_line_can_be_its_own_lines_file(shop, tmp_p
     shop.command("import_orders", path, "--lines", path)
 
     assert [one["paid"] for one in shop.order("A")["lines"]] == ["10.00", "20.00"]
+
+
+def test_a_doubt_stays_on_an_unpaid_refund_and_becomes_certain_if_that_is_cancelled(shop, load):
+    first = shop.claim("mug")
+    load(f"{HEADER}\n1001,{ANN},GBP,71.00,12.00\n")
+    second = shop.answer(shop.claim(amount="5.00"))
+    assert [bool(what_has_changed(shop.refund(one))) for one in (first, second)] == [True, False]
+
+    for answer in (second, first):
+        shop.decide_payout(answer, "cancel")
+
+    assert (shop.order()["remaining"], shop.breaches()) == ("59.00", [])

@@ -10,6 +10,7 @@ from django.test import Client
 
 from ledger.connections import Kind, connect
 from ledger.models import Order
+from ledger.payouts.deciding import lookalike
 from tests.harness.shop import ANN, problem, verdict
 
 SECRET = "shopify-secret"
@@ -219,3 +220,48 @@ def test_an_export_without_prices_gives_orders_without_lines(shop, load):
 def test_a_damaged_export_is_refused(load, row, cause):
     with pytest.raises(CommandError, match=cause):
         load(f"{EXPORT}{row}\n")
+
+
+@pytest.mark.parametrize(("paid", "remaining"), [("62.40", "0.00"), ("3.00", "46.20")])
+def test_our_id_on_another_amount_settles_nothing(shop, send, paid, remaining):
+    send("orders/create", ORDER)
+    answer = shop.claim("71", order="S1")
+
+    send("refunds/create", refund(paid, note=answer["refund"]["id"]))
+
+    assert (shop.refund(answer).status, shop.order("S1")["remaining"], len(shop.differences())) == (
+        "manual",
+        remaining,
+        1,
+    )
+
+
+def test_our_refund_that_fails_in_shopify_goes_back_to_staff(shop, send):
+    send("orders/create", ORDER)
+    answer = shop.claim("71", order="S1")
+    send("refunds/create", refund(status="pending", note=answer["refund"]["id"]))
+    shop.decide_payout(answer, "paid")
+
+    send("refunds/create", refund(status="failure", note=answer["refund"]["id"]))
+
+    assert (shop.refund(answer).status, shop.review(answer).closed_at, shop.breaches()) == ("failed", None, [])
+
+
+def test_a_refund_without_the_id_is_matched_with_the_payout_that_still_waits(shop, send):
+    send("orders/create", ORDER)
+    shop.decide_payout(shop.claim("71", order="S1"), "paid")
+    second = shop.answer(shop.claim("71", order="S1"))
+
+    send("refunds/create", refund())
+
+    assert lookalike(shop.refund(second)).ref == "shopify-8-81"
+
+
+def test_within_one_second_a_payment_only_moves_forward_and_no_export_undoes_it(shop, send, load):
+    at_once = ORDER | {"updated_at": ORDER["created_at"]}
+
+    send("orders/updated", at_once)
+    send("orders/create", at_once | {"financial_status": "pending"})
+    load(EXPORT.replace("#S1,ann@example.com,paid", "#S1,ann@example.com,pending").replace("-0500", "-1100"))
+
+    assert shop.order("S1")["paid"] == "62.40"

@@ -36,6 +36,8 @@ class Command(RecallCommand):
         controls = set_controls(tenant_id=tenant.id, actor="control", paused=options["paused"], shadow=shadow)
         self.stdout.write(f"Refunds are {'paused' if controls.paused else 'running'}.")
         self.stdout.write(f"Shadow mode is {'on' if controls.shadow else 'off'}.")
-        for use in budget_use(tenant.id, policy_facts(controls.policy_id)):
+        if not (uses := budget_use(tenant.id, policy_facts(controls.policy_id))):
+            self.stdout.write("The policy sets no daily limit.")
+        for use in uses:
             used, allowed = (display(amount, use.currency) for amount in (use.used_minor, use.allowed_minor))
             self.stdout.write(one_line(f"{use.limit}: {used} of {allowed}{f' for {use.holder}' if use.holder else ''}"))

@@ -9,6 +9,7 @@ from django.core.management import CommandError
 
 from ledger.differences import list_difference
 from ledger.models import Difference
+from ledger.payouts.paying import pay
 from tests.harness.loopback import DROP
 from tests.harness.receiver import Receiver
 from tests.harness.shop import ok
@@ -100,7 +101,7 @@ def test_staff_are_asked_again_if_the_order_changed_under_a_payout(shop):
     answer, client = shop.claim("mug"), shop.admin()
     url = f"/admin/ledger/payout/{answer['refund']['id']}"
     (seen,) = re.findall(r'name="seen" value="(\w+)"', client.get(f"{url}/change/").content.decode())
-    shop.put_order(external_refunds=[{"id": "x", "amount": "12.00"}])
+    shop.put_order(external_refunds=[{"id": "x", "amount": "9.00"}])
 
     page = client.post(f"{url}/answer/", {"choice": "paid", "seen": seen}, follow=True).content.decode()
 
@@ -151,3 +152,26 @@ def test_a_bad_connection_is_one_clear_line(shop, arguments, cause, monkeypatch)
 
     with pytest.raises(CommandError, match=cause):
         shop.command("connect", *arguments)
+
+
+def test_two_refunds_that_the_webhook_gives_one_reference_stay_apart(shop):
+    statuses = ["failed", "succeeded"]
+    with Receiver(shop, "webhook", respond=lambda _: (200, {"status": statuses.pop(), "id": "1001"})):
+        shop.put_order(payment=PAYMENT)
+        answers = [shop.claim(ref) for ref in ("mug", "teapot")]
+        for answer in answers:
+            pay(answer["refund"]["id"])
+
+    assert [shop.refund(answer).status for answer in answers] == ["succeeded", "failed"]
+
+
+def test_a_payout_that_staff_gave_up_is_looked_for_before_its_replacement_is_sent(shop):
+    with Receiver(shop, "webhook", respond=paying_system((500, {}))) as system:
+        shop.put_order(payment=PAYMENT)
+        answer = shop.claim("mug")
+        pay(answer["refund"]["id"])
+        shop.decide_payout(answer, "cancel")
+        second = shop.answer(answer)
+        pay(second["refund"]["id"])
+
+    assert (system.types(), shop.refund(second).status) == (["refund.pay", "refund.lookup"], "held")

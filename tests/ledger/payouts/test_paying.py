@@ -235,3 +235,27 @@ def test_a_unit_whose_payout_failed_can_be_paid_again_to_the_penny(shop, stripe)
     shop.work()
 
     assert (stripe.paid_back("pi_ODD"), shop.breaches()) == (1001, [])
+
+
+def test_a_held_payout_that_was_paid_in_the_dashboard_counts_once(shop, stripe):
+    answer = shop.claim("mug")
+    stripe.refund("pi_1001", 1200)
+    pay(shop.refund(answer).id)
+
+    shop.decide_payout(answer, "paid")
+    stripe.deliver()
+    shop.command("reconcile")
+
+    assert (shop.order()["remaining"], shop.differences(), shop.breaches()) == ("59.00", [], [])
+
+
+def test_a_pending_payout_whose_provider_was_removed_ends_before_staff(shop, stripe, clock):
+    stripe.faults = ["pending"]
+    answer = shop.claim("mug")
+    shop.work()
+    shop.command("connect", "stripe", "--remove")
+
+    clock.shift(timedelta(days=8))
+    shop.work()
+
+    assert shop.refund(answer).waiting_since
