@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from memory.models import Embedding, Kind, LogHead, State, Version
 from memory.search import terms
@@ -13,6 +13,7 @@ from memory.search.shelf import Neighbour
 from memory.vectors import Vector
 
 MAX_NEIGHBOURS = 20
+SHELF_CANDIDATES = 100
 MAX_UNKEYED = 100
 MAX_CHAIN_STEPS = 200
 
@@ -45,32 +46,62 @@ def without_a_key(new: Version) -> list[Version]:
 
 
 def _shelved(head: LogHead, new: Version) -> QuerySet[Embedding]:
-    embeddings = Embedding.objects.filter(
-        tenant_id=head.tenant_id, model=head.model, shelf=new.shelf, retired_position=None
-    )
+    return Embedding.objects.filter(tenant_id=head.tenant_id, model=head.model, shelf=new.shelf, retired_position=None)
+
+
+def _about(new: Version, memory_ids: Collection[UUID]) -> set[UUID]:
+    """Those that have the newcomer's subject, if it names one."""
     if not new.subject:
-        return embeddings
-    about = accepted_findings(head.tenant_id).filter(subject_key=new.subject_key, searchable=True)
-    return embeddings.filter(memory_id__in=about.values("memory_id"))
+        return set(memory_ids)
+    # By id alone: given the subject too, a planner with no statistics may walk the whole subject or tenant.
+    current = Version.objects.filter(memory_id__in=memory_ids, replaced_position=None)
+    return {id for id, key in current.values_list("memory_id", "subject_key") if key == new.subject_key}
+
+
+def _among(head: LogHead, new: Version, memory_ids: Collection[UUID], vector: Vector) -> list[Neighbour]:
+    """The ids must come from the tenant's own shelf. Naming the tenant again would make SQLite walk that shelf."""
+    if not (about := _about(new, memory_ids)):
+        return []
+    embeddings = Embedding.objects.filter(memory_id__in=about, model=head.model, shelf=new.shelf, retired_position=None)
+    return exactly(embeddings, vector, MAX_NEIGHBOURS)
 
 
 def close_in_meaning(head: LogHead, new: Version, vector: Vector) -> list[Neighbour]:
     """Call it in the snapshot in which `head` was read."""
     if new.subject:
-        return exactly(_shelved(head, new), vector, MAX_NEIGHBOURS)
-    found = nearest(head, [new.shelf], vector, MAX_NEIGHBOURS)
+        labelled = terms.matches(terms.label_key(head.tenant_id, new.subject), [new.shelf])
+        if len(labelled) < terms.MAX_MATCHES:
+            return _among(head, new, labelled, vector)
+        found = _nearest_in_a_large_subject(head, new, vector)
+    else:
+        found = nearest(head, [new.shelf], vector, MAX_NEIGHBOURS)
     if len(found) < MAX_NEIGHBOURS:
         return found
     # Among thousands of "Order N is late", the one about this order need not be among the nearest.
     keys = [terms.name_key(head.tenant_id, new.text), *terms.number_keys(head.tenant_id, new.text)]
     named = {id for key in keys for id in terms.selective(key, [new.shelf])} - {one.memory_id for one in found}
-    return found + (exactly(_shelved(head, new).filter(memory_id__in=named), vector, MAX_NEIGHBOURS) if named else [])
+    return found + _among(head, new, named, vector)
+
+
+def _nearest_in_a_large_subject(head: LogHead, new: Version, vector: Vector) -> list[Neighbour]:
+    """The nearest of the whole shelf usually hold enough of it. If they do not, all of it is read."""
+    candidates = nearest(head, [new.shelf], vector, SHELF_CANDIDATES)
+    about = _about(new, [one.memory_id for one in candidates])
+    if len(about) >= MAX_NEIGHBOURS:
+        return [one for one in candidates if one.memory_id in about][:MAX_NEIGHBOURS]
+    subject = accepted_findings(head.tenant_id).filter(subject_key=new.subject_key, searchable=True)
+    return exactly(_shelved(head, new).filter(memory_id__in=subject.values("memory_id")), vector, MAX_NEIGHBOURS)
 
 
 def written_since(head: LogHead, position: int, new: Version, vector: Vector) -> list[Neighbour]:
     if head.position == position:
         return []
-    return exactly(_shelved(head, new).filter(position__gt=position), vector, MAX_NEIGHBOURS)
+    arrived = _shelved(head, new).filter(position__gt=position)
+    if new.subject:
+        same = Version.objects.filter(memory_id=OuterRef("memory_id"), replaced_position=None)
+        arrived = arrived.alias(subject_key=Subquery(same.values("subject_key")[:1]))
+        arrived = arrived.filter(subject_key=new.subject_key)
+    return exactly(arrived, vector, MAX_NEIGHBOURS)
 
 
 def as_they_stand(new: Version, memory_ids: Collection[UUID]) -> list[Version]:
