@@ -1,5 +1,6 @@
 """The `recall` program, which is also `manage.py`."""
 
+import io
 import os
 import sys
 
@@ -12,6 +13,8 @@ def main() -> None:
     from django.conf import settings
     from django.core.management import execute_from_command_line
 
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A scheduler's bare locale must not stop a £ or garble an export.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         settings.INSTALLED_APPS  # noqa: B018 - Django would swallow the error and call every command unknown.
         execute_from_command_line(sys.argv)

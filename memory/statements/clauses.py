@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from itertools import pairwise
 
 from memory.statements.grammar import FUNCTION_WORDS, VERB_FORMS
 from memory.statements.tokens import Kind, Phrase, Token, keys
@@ -87,6 +88,8 @@ class Clause:
     def identifiers(self) -> frozenset[str]:
         """The order numbers and codes that pin down what it is about."""
         about = [*self.subject, *(token for slot in self.slots if slot.narrows_subject for token in slot.phrase)]
+        if not self.verb:  # Its verb was not recognised, so its subject is somewhere among the rest.
+            about += [one for before, one in pairwise(self.tokens) if before.key == "order"]
         return frozenset(one.key for one in about if one.kind is Kind.CODE or (one.amount and not one.amount.dimension))
 
 
