@@ -12,6 +12,7 @@ from django.utils import timezone
 from ledger.models import Decision, Order, Refund
 from ledger.rules.facts import DailyTotals, Limits, Outcome, PolicyFacts
 from recall_site.db.prepared import Param, Prepared
+from recall_site.models import Customer
 
 MAX_CUSTOMERS_SHOWN = 10
 
@@ -23,6 +24,11 @@ class BudgetUse:
     currency: str
     used_minor: int
     allowed_minor: int
+
+    @property
+    def holder_name(self) -> str:
+        """For people. The API gives a customer's id instead."""
+        return str(Customer.objects.get(pk=self.holder)) if isinstance(self.holder, UUID) else self.holder or ""
 
 
 def start_of_day(moment: datetime) -> datetime:

@@ -4,21 +4,34 @@ import io
 import os
 import sys
 
+import django
+from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line, get_commands, load_command_class
+
+OWN_APPS = ("recall_site", "ledger", "memory", "support")
 
 
 def main() -> None:
     # A value left over from another project must not pick the database that holds a shop's money.
     os.environ["DJANGO_SETTINGS_MODULE"] = "recall_site.settings"
-    from django.conf import settings
-    from django.core.management import execute_from_command_line
-
     if isinstance(sys.stdout, io.TextIOWrapper):  # A scheduler's bare locale must not stop a £ or garble an export.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         settings.INSTALLED_APPS  # noqa: B018 - Django would swallow the error and call every command unknown.
-        execute_from_command_line(sys.argv)
+        if sys.argv[1:] in ([], ["help"], ["--help"], ["-h"]):
+            print(_overview())
+        else:
+            execute_from_command_line(sys.argv)
     except ImproperlyConfigured as error:
         sys.exit(f"Configuration error: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _overview() -> str:
+    """Recall's own commands. Django's would bury them, and still run if they are named."""
+    django.setup()
+    commands = sorted((name, app) for name, app in get_commands().items() if app in OWN_APPS)
+    rows = [f"  {name:<18}{load_command_class(app, name).help.split('. ')[0].rstrip('.')}" for name, app in commands]
+    return "\n".join(["Usage: recall COMMAND [--help]", "", *rows])

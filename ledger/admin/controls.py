@@ -5,13 +5,13 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest
 from django.template.loader import render_to_string
+from django.utils.safestring import mark_safe
 
 from ledger.budgets import budget_use
 from ledger.controls import set_controls
 from ledger.models import Controls
 from ledger.policies import policy_facts
 from recall_site.admin_base import ReadOnly
-from recall_site.models import Customer
 
 
 @admin.register(Controls)
@@ -26,13 +26,8 @@ class ControlsAdmin(ReadOnly, admin.ModelAdmin):
     @admin.display(description="Used today (UTC)")
     def used_today(self, controls: Controls) -> str:
         uses = budget_use(controls.tenant_id, policy_facts(controls.policy_id))
-        customers = Customer.objects.in_bulk(
-            [use.holder for use in uses if use.limit == "customer_daily" and use.holder]
-        )
-        rows = [(use, customers.get(use.holder, use.holder)) for use in uses]
-        return render_to_string("admin/ledger/budgets.html", {"rows": rows}).replace(
-            "\n", ""
-        )  # Or each becomes a <br>.
+        table = render_to_string("admin/ledger/budgets.html", {"uses": uses})
+        return mark_safe(table.replace("\n", ""))  # The admin would turn each line break into a <br>.
 
     def save_model(self, request: HttpRequest, obj: Controls, form: Any, change: bool) -> None:
         changed = {name: getattr(obj, name) for name in form.changed_data}

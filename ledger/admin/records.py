@@ -66,10 +66,14 @@ class RefundInline(ReadOnlyInline):
 @admin.register(Order)
 class OrderAdmin(ReadOnlyAdmin):
     list_display = ("ref", "customer", paid, refunded, remaining, "placed_at", "tenant")
-    fields = readonly_fields = (*list_display, "status", "disputed", "frozen")
+    fields = readonly_fields = (*list_display, "status", "is_disputed", "frozen")
     list_filter = ("frozen", "tenant")
     search_fields = ("ref", "customer__identifiers__value")
     inlines = (LineInline, RefundInline)
+
+    @admin.display(description="Disputed", boolean=True)
+    def is_disputed(self, order: Order) -> bool:
+        return order.disputed
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         orders = super().get_queryset(request)

@@ -29,11 +29,8 @@ class Migration(migrations.Migration):
                 ("key", models.TextField()),
                 ("currency", models.CharField(max_length=3)),
                 ("total_minor", models.BigIntegerField()),
-                ("stated_paid_minor", models.BigIntegerField(help_text="As the shop last gave it.")),
-                (
-                    "paid_minor",
-                    models.BigIntegerField(help_text="That, but never less than what Recall has paid back."),
-                ),
+                ("stated_paid_minor", models.BigIntegerField(help_text="What the shop last said was paid.")),
+                ("paid_minor", models.BigIntegerField(help_text="Never less than what Recall has paid back.")),
                 ("placed_at", models.DateTimeField(blank=True, null=True)),
                 ("status", models.CharField(blank=True, max_length=255)),
                 ("stated_disputed", models.BooleanField(default=False)),
@@ -62,7 +59,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "frozen",
-                    models.BooleanField(default=False, help_text="More has been refunded than the shop says was paid."),
+                    models.BooleanField(default=False, help_text="Set when more has been refunded than was paid."),
                 ),
                 ("reported_refunded_minor", models.BigIntegerField(default=0, help_text="The highest such figure.")),
                 (

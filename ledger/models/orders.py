@@ -23,8 +23,8 @@ class Order(TenantRecord):
     customer = models.ForeignKey(Customer, models.PROTECT, db_index=False, related_name="+", null=True, blank=True)
     currency = models.CharField(max_length=3)
     total_minor = models.BigIntegerField()
-    stated_paid_minor = models.BigIntegerField(help_text="As the shop last gave it.")
-    paid_minor = models.BigIntegerField(help_text="That, but never less than what Recall has paid back.")
+    stated_paid_minor = models.BigIntegerField(help_text="What the shop last said was paid.")
+    paid_minor = models.BigIntegerField(help_text="Never less than what Recall has paid back.")
     placed_at = models.DateTimeField(null=True, blank=True)
     status = models.CharField(max_length=MAX_REF_LENGTH, blank=True)
     stated_disputed = models.BooleanField(default=False)
@@ -39,7 +39,7 @@ class Order(TenantRecord):
     refunded_minor = models.BigIntegerField(default=0)
     external_refunded_minor = models.BigIntegerField(default=0)
     claim_count = models.PositiveIntegerField(default=0, help_text="Decisions that a later claim must look at.")
-    frozen = models.BooleanField(default=False, help_text="More has been refunded than the shop says was paid.")
+    frozen = models.BooleanField(default=False, help_text="Set when more has been refunded than was paid.")
 
     # Exports give one "refunded" figure, which may or may not include our own refunds.
     reported_refunded_minor = models.BigIntegerField(default=0, help_text="The highest such figure.")

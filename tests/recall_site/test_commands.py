@@ -48,6 +48,12 @@ def test_a_mistake_is_one_clear_line(database, arguments, environment, cause):
     assert "secret" not in result.stderr
 
 
+def test_the_overview_lists_recalls_own_commands():
+    listed = [row.split()[0] for row in recall().stdout.splitlines()[2:]]
+
+    assert ({"init", "serve", "replay", "erase"} <= set(listed), "flush" in listed) == (True, False)
+
+
 def test_the_url_selects_the_backend():
     cockroach = database_settings("cockroach://me:p%40ss@node:26257/shop?sslmode=verify-full", Path())
 

@@ -40,4 +40,6 @@ class Command(RecallCommand):
             self.stdout.write("The policy sets no daily limit.")
         for use in uses:
             used, allowed = (display(amount, use.currency) for amount in (use.used_minor, use.allowed_minor))
-            self.stdout.write(one_line(f"{use.limit}: {used} of {allowed}{f' for {use.holder}' if use.holder else ''}"))
+            self.stdout.write(
+                one_line(f"{use.limit}: {used} of {allowed}{f' for {use.holder_name}' if use.holder else ''}")
+            )
