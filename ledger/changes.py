@@ -20,10 +20,7 @@ def _sentences(replay: Replay) -> Iterator[str]:
         yield "The stored inputs do not reproduce the recorded answer."
     if then.policy != now.policy:
         yield _policy_change(then.policy, now.policy)
-    if (other := replay.verdict_under_new_policy) and (other.outcome, other.reason) != (
-        decision.would_outcome or decision.outcome,
-        decision.would_reason or decision.reason,
-    ):
+    if (other := replay.verdict_under_new_policy) and (other.outcome, other.reason) != decision.without_shadow:
         yield f"Under today's policy, the facts of then would give {other.outcome} ({other.reason})."
     if then.paused != now.paused:
         yield "Automatic refunds have been paused." if now.paused else "Automatic refunds have been resumed."

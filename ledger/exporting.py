@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from operator import attrgetter
 from typing import Any
 
 from django.db.models import QuerySet
@@ -20,33 +21,29 @@ def _amount(row: Any) -> str:
     return "" if row.amount_minor is None else to_text(row.amount_minor, row.currency)
 
 
-def _field(name: str) -> Callable[[Any], Any]:
-    return lambda row: getattr(row, name)
-
-
 def _fields(*names: str) -> dict[str, Callable[[Any], Any]]:
-    return {name: _field(name) for name in names}
+    return {name: attrgetter(name) for name in names}
 
 
 COLUMNS: dict[Any, dict[str, Callable[[Any], Any]]] = {
     Decision: {
         **_fields("id", "created_at"),
-        "order": _field("order_ref"),
+        "order": attrgetter("order_ref"),
         **_fields("customer", "outcome", "reason"),
         "amount": _amount,
         **_fields("currency", "agent", "channel"),
-        "resolves": _field("resolves_id"),
+        "resolves": attrgetter("resolves_id"),
         **_fields("would_outcome", "would_reason", "customer_reason", "note"),
     },
     Refund: {
         **_fields("id", "created_at"),
-        "order": lambda refund: refund.order.ref,
-        "customer": lambda refund: refund.decision.customer,
+        "order": attrgetter("order.ref"),
+        "customer": attrgetter("decision.customer"),
         "amount": _amount,
         **_fields("currency", "status", "settled_at"),
         "provider": lambda refund: refund.provider or "manual",
         **_fields("payment_id", "provider_ref", "agent"),
-        "decision": _field("decision_id"),
+        "decision": attrgetter("decision_id"),
         **_fields("remark"),
     },
 }

@@ -58,7 +58,7 @@ class _Run:
         verdict = authorise(
             supposed(replace(self._with_knock_ons(decision.facts), policy=self.policy, totals=totals, shadow=False))
         )
-        was = (decision.would_outcome or decision.outcome, decision.would_reason or decision.reason)
+        was = decision.without_shadow
         self.trial.outcomes_were[was[0]] += 1
         self.trial.outcomes[verdict.outcome] += 1
         if was[0] == Outcome.APPROVED:

@@ -42,7 +42,7 @@ def recall(
     shelves = sorted(set(kinds)) + ([customer_shelf(known.id)] if known and Kind.FINDING in kinds else [])
     with snapshot():
         head = read_head(tenant_id)
-        if head.model not in ("", embedder.name):
+        if not head.accepts(embedder.name):
             raise ModelChanged
         gate = current_gate(tenant_id)
         search = Search(tenant_id, embedder.name, head.position, shelves, run, vector, k, head.clock())

@@ -27,7 +27,7 @@ class Reembedded:
 def reembed(*, tenant_id: UUID, actor: str, progress: Progress = unwatched) -> Reembedded:
     """Each chunk commits on its own, so after a crash it carries on where it stopped."""
     embedder, head, count = configured_embedder(), read_head(tenant_id), 0
-    if head.model in ("", embedder.name):
+    if head.accepts(embedder.name):
         return Reembedded(embedder.name, embedder.name, 0)
     advance, after = progress("Embedding", _missing(head, embedder).count()), 0
     while True:

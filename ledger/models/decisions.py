@@ -92,6 +92,11 @@ class Decision(TenantRecord, History):
         return "" if self.amount_minor is None else display(self.amount_minor, self.currency)
 
     @property
+    def without_shadow(self) -> tuple[str, str]:
+        """Its outcome and reason, or what they would have been had shadow mode been off."""
+        return self.would_outcome or self.outcome, self.would_reason or self.reason
+
+    @property
     def facts(self) -> Facts:
         return msgspec.convert(self.inputs, Facts)
 

@@ -47,7 +47,7 @@ def look_up(provider: Provider, refund: Refund) -> bool:
     notices = provider.look_up(refund)
     for notice in notices:
         take_notice(tenant_id=refund.tenant_id, provider=refund.provider, notice=notice)
-    return any(notice.our_id == refund.id or notice.ref == refund.provider_ref for notice in notices)
+    return any(notice.is_about(refund) for notice in notices)
 
 
 def what_has_changed(refund: Refund) -> str:

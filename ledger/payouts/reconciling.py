@@ -77,7 +77,7 @@ def _look_for(provider: Provider, refund: Refund, result: Reconciled) -> None:
     notices = provider.look_up(refund)
     for notice in notices:
         _compare(refund.tenant_id, refund.provider, notice, result)
-    is_there = any(notice.our_id == refund.id or notice.ref == refund.provider_ref for notice in notices)
+    is_there = any(notice.is_about(refund) for notice in notices)
     if not is_there and refund.status != Status.FAILED and (refund.provider_ref or refund.next_attempt_at is None):
         summary = f"Refund {refund.id} ({refund}) is {refund.status} here, but {refund.provider} has no record of it."
         list_difference(refund.tenant_id, summary, refund.order)

@@ -26,6 +26,9 @@ class RefundNotice(msgspec.Struct, frozen=True, tag=True):
     our_id: UUID | None = None
     reason: str = ""
 
+    def is_about(self, refund: Refund) -> bool:
+        return self.our_id == refund.id or self.ref == refund.provider_ref
+
 
 class DisputeState(StrEnum):  # Likewise: a lost dispute can still be won late.
     OPEN = "open"

@@ -40,7 +40,7 @@ class Stripe:
     def obstacle(self, refund: Refund) -> str:
         if refund.currency == "UGX":
             return "Stripe documents UGX both with and without decimals, so Recall does not send it."
-        amount = _rescaled(refund.amount_minor, decimals(refund.currency), _stripe_decimals(refund.currency))
+        amount = _stripe_amount(refund)
         is_whole = (
             _rescaled(amount, _stripe_decimals(refund.currency), decimals(refund.currency)) == refund.amount_minor
         )
@@ -49,7 +49,7 @@ class Stripe:
         return ""
 
     def send(self, refund: Refund) -> RefundNotice:
-        amount = _rescaled(refund.amount_minor, decimals(refund.currency), _stripe_decimals(refund.currency))
+        amount = _stripe_amount(refund)
         params: Any = {**_payment(refund), "amount": amount, "metadata": {OUR_ID: str(refund.id)}}
         with _unanswered_on_error():
             try:
@@ -96,6 +96,10 @@ def _payment(refund: Refund) -> dict[str, str]:
 
 def _stripe_decimals(currency: str) -> int:
     return STRIPE_DECIMALS.get(currency, decimals(currency))
+
+
+def _stripe_amount(refund: Refund) -> int:
+    return _rescaled(refund.amount_minor, decimals(refund.currency), _stripe_decimals(refund.currency))
 
 
 def _rescaled(amount: int, places: int, to_places: int) -> int:

@@ -75,7 +75,7 @@ def configured_embedder() -> Embedder:
 def embedder_for(head: LogHead) -> Embedder:
     """The model that the tenant's vectors were made with, until `recall reembed` has moved them to a new one."""
     configured = configured_embedder()
-    if head.model in ("", configured.name):
+    if head.accepts(configured.name):
         return configured
     with suppress(EmbedderUnavailable):
         if (former := load(head.model_source)).name == head.model:
@@ -86,7 +86,7 @@ def embedder_for(head: LogHead) -> Embedder:
 
 def model_notice(head: LogHead) -> str | None:
     wanted = configured_embedder().name
-    if head.model in ("", wanted):
+    if head.accepts(wanted):
         return None
     return f"This memory is embedded with {head.model}, but RECALL_EMBEDDING_MODEL gives {wanted}. Run: recall reembed."
 

@@ -29,7 +29,7 @@ CREDENTIALS = ("author", "author_role", "max_authority", "verified", "occurred_a
 def apply_finding(log: Log, new: Version, embedded: Embedded, related: Mapping[Version, Relation]) -> Written:
     related = {old: how for old, how in related.items() if how != Relation.UNRELATED}
     by_id = {old.memory_id: old for old in related}
-    restated = _restated_after(log, new, by_id)
+    restated = _restated_after(new, by_id)
     assertions = {_assertion(log, old, restated[old.memory_id]): how for old, how in related.items()}
     match plan(_assertion(log, new), assertions, log.now):
         case Repeat(of):
@@ -66,7 +66,7 @@ def _assertion(log: Log, version: Version, restated: list[Restatement] | None = 
     )
 
 
-def _restated_after(log: Log, new: Version, findings: Mapping[UUID, Version]) -> dict[UUID, list[Restatement]]:
+def _restated_after(new: Version, findings: Mapping[UUID, Version]) -> dict[UUID, list[Restatement]]:
     restated = defaultdict(list)
     reaffirming = Q(valid_from=None, author_role=Role.SHOP, recorded_at__gt=new.valid_from)
     for one in Restatement.objects.filter(Q(valid_from__gt=new.valid_from) | reaffirming, memory_id__in=findings):

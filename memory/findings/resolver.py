@@ -74,7 +74,7 @@ class FindingWrite:
             return  # Everything about a new customer is written after position 0.
         with snapshot():
             head = read_head(self.caller.tenant_id)
-            if head.model not in ("", self.embedded.embedder.name):
+            if not head.accepts(self.embedded.embedder.name):
                 raise ModelChanged
             new = self._version(customer, head.clock())
             self.position = head.position

@@ -65,6 +65,10 @@ class LogHead(models.Model):
     def __str__(self) -> str:
         return f"position {self.position}"
 
+    def accepts(self, model: str) -> bool:
+        """Whether this model's vectors may be compared with the stored ones. An empty memory accepts any."""
+        return self.model in ("", model)
+
     def clock(self) -> datetime:
         """Now, but never before the last write, even if another server's clock is ahead."""
         return max(timezone.now(), self.written_at)
