@@ -5,7 +5,7 @@ from pathlib import Path
 import environ
 
 from recall_site import limits
-from recall_site.db.url import database_settings
+from recall_site.db.url import databases
 from recall_site.home import find_home, prepare_home
 
 env = environ.Env()
@@ -33,7 +33,12 @@ DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("RECALL_ALLOWED_HOSTS", default=[])]
 CSRF_TRUSTED_ORIGINS = [f"https://{host}" for host in env.list("RECALL_ALLOWED_HOSTS", default=[])]
 
-DATABASES = {"default": database_settings(env.str("DATABASE_URL", ""), RECALL_HOME)}
+DATABASES = databases(
+    env.str("DATABASE_URL", ""),
+    reader_url=env.str("RECALL_READER_DATABASE_URL", ""),
+    ca_file=env.str("RECALL_DATABASE_CA_FILE", ""),
+    home=RECALL_HOME,
+)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DISABLE_COCKROACHDB_TELEMETRY = True
 

@@ -17,6 +17,10 @@ ENGINES = {
 }
 
 
+def databases(url: str, *, reader_url: str, ca_file: str, home: Path) -> dict[str, dict[str, Any]]:
+    return {"default": database_settings(url, home)}
+
+
 def database_settings(url: str, home: Path) -> dict[str, Any]:
     if not url:
         return _sqlite(home / "recall.sqlite3")
