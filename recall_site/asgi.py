@@ -13,6 +13,7 @@ from django.urls import get_resolver
 from django.utils.module_loading import import_string
 
 from recall_site.importing.uploads import MAX_REQUEST_BYTES, keep_removing_expired_uploads
+from recall_site.proxies import BehindProxies
 from recall_site.whole_bodies import WholeBodies
 
 THREADS_PER_WORKER = 8
@@ -45,7 +46,7 @@ def create_application() -> Any:
         await (mcp if path in MCP_PATHS else waiting if path.startswith(WAITING_PATHS) else site)(scope, receive, send)
 
     mail_bytes = import_string("support.channels.limits.MAX_MAIL_BYTES")
-    return WholeBodies(route, larger={"/webhooks/email/": mail_bytes, IMPORT_PATH: MAX_REQUEST_BYTES})
+    return BehindProxies(WholeBodies(route, larger={"/webhooks/email/": mail_bytes, IMPORT_PATH: MAX_REQUEST_BYTES}))
 
 
 def _share_memory_arenas() -> None:

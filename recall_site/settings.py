@@ -6,6 +6,7 @@ import environ
 
 from recall_site import limits
 from recall_site.db.url import databases
+from recall_site.environment import web_address, whole_number
 from recall_site.home import find_home, prepare_home
 
 env = environ.Env()
@@ -30,8 +31,22 @@ RECALL_FAIRNESS_LOCK = env.bool("RECALL_FAIRNESS_LOCK", True)
 _stored_secret_key = prepare_home(RECALL_HOME)
 SECRET_KEY = env.str("RECALL_SECRET_KEY", "") or _stored_secret_key
 DEBUG = False
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("RECALL_ALLOWED_HOSTS", default=[])]
-CSRF_TRUSTED_ORIGINS = [f"https://{host}" for host in env.list("RECALL_ALLOWED_HOSTS", default=[])]
+
+_public = web_address("RECALL_PUBLIC_URL", "http://127.0.0.1:8000")
+_hosts = [host.strip() for host in env.list("RECALL_ALLOWED_HOSTS", default=[])]
+RECALL_PUBLIC_URL = _public.geturl()
+RECALL_PROXIES = whole_number("RECALL_PROXIES", 0, least=0, most=10)
+RECALL_HTTPS_ONLY = _public.scheme == "https"
+LOCAL_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+ALLOWED_HOSTS = [*LOCAL_HOSTS, _public.netloc.rpartition(":")[0] if _public.port else _public.netloc, *_hosts]
+CSRF_TRUSTED_ORIGINS = [f"https://{host}" for host in _hosts]
+if RECALL_HTTPS_ONLY:
+    CSRF_TRUSTED_ORIGINS.append(f"https://{_public.netloc.removesuffix(':443')}")
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    # proxies.py redirects instead. SECURE_SSL_REDIRECT would miss MCP, lose a POST, and loop behind an unknown proxy.
+    SILENCED_SYSTEM_CHECKS = ["security.W008"]
 
 DATABASES = databases(
     env.str("DATABASE_URL", ""),
@@ -74,7 +89,6 @@ Q_CLUSTER = {
     "log_level": "WARNING",
 }
 
-RECALL_PUBLIC_URL = env.str("RECALL_PUBLIC_URL", "").rstrip("/") or "http://127.0.0.1:8000"
 RECALL_PUBLIC_TENANT = env.str("RECALL_PUBLIC_TENANT", "")
 RECALL_SENDS_EMAIL = bool(env.str("RECALL_EMAIL_URL", ""))
 DEFAULT_FROM_EMAIL = env.str("RECALL_EMAIL_FROM", "") or "recall@localhost"
@@ -84,7 +98,7 @@ if RECALL_SENDS_EMAIL:
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "recall_site.static_files.StaticFilesMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -114,8 +128,13 @@ TEMPLATES = [
     },
 ]
 
-STATIC_URL = "/static/"
-WHITENOISE_USE_FINDERS = True  # Served from the installed packages, so there is no collectstatic step.
+_static = web_address("RECALL_STATIC_URL", "/static/")
+STATIC_URL = f"{_static.geturl()}/"
+STATIC_ROOT = RECALL_HOME / "static"
+# Where a page's Content-Security-Policy lets styles, scripts and images come from.
+STATIC_SOURCES = f"'self' {STATIC_URL}" if _static.netloc else "'self'"
+WHITENOISE_STATIC_PREFIX = "/static/" if _static.netloc else STATIC_URL
+WHITENOISE_USE_FINDERS = True  # Served from the installed packages, so only a CDN needs collectstatic.
 
 LANGUAGE_CODE = "en-gb"
 USE_I18N = False

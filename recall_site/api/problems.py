@@ -35,6 +35,14 @@ def too_large() -> JsonResponse:
     return problem(413, "body_too_large", f"The body is larger than {MAX_BODY_BYTES:,} bytes.")
 
 
+async def send_response(response: HttpResponse, send: Any) -> None:
+    """For what answers in front of Django, over ASGI."""
+    response.headers["Content-Length"] = str(len(response.content))
+    headers = [(name.lower().encode(), value.encode()) for name, value in response.items()]
+    await send({"type": "http.response.start", "status": response.status_code, "headers": headers})
+    await send({"type": "http.response.body", "body": response.content})
+
+
 def handle_exception(error: Exception, context: Any) -> HttpResponse | None:
     """DRF's hook. Anything else, a serialisation failure above all, goes on up to the retry middleware."""
     if isinstance(error, RecallError):

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.http import HttpResponse
 from django.http.request import split_domain_port, validate_host
 
-from recall_site.api.problems import problem, too_large
+from recall_site.api.problems import problem, send_response, too_large
 from recall_site.errors import Forbidden, InvalidField, RecallError
 from recall_site.limits import MAX_BODY_BYTES
 from support.mcp.access import Access, Threads, Unauthenticated, stated_customer
@@ -73,11 +73,8 @@ def _is_allowed(host: str) -> bool:
 
 
 async def _refuse(response: HttpResponse, send: Any) -> None:
-    response.headers["Content-Length"] = str(len(response.content))
     if response.status_code == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
     elif response.status_code == 405:
         response.headers["Allow"] = "POST"
-    headers = [(name.encode(), value.encode()) for name, value in response.items()]
-    await send({"type": "http.response.start", "status": response.status_code, "headers": headers})
-    await send({"type": "http.response.body", "body": response.content})
+    await send_response(response, send)

@@ -1,9 +1,11 @@
+import logging
 import signal
 import socket
 from contextlib import nullcontext
 from typing import Any
 
 import uvicorn
+from django.conf import settings
 from django.core.management.base import CommandParser
 from django.db import connection
 
@@ -11,8 +13,11 @@ from recall_site.errors import RecallError
 from recall_site.limits import LOCK_TIMEOUT_SECONDS
 from recall_site.management.base import RecallCommand, require_migrated
 from recall_site.model_clients.addresses import check_model_settings
+from recall_site.proxies import PROXY_ADVICE
 from recall_site.signals import server_starting
 from recall_site.supervision import supervised_worker
+
+logger = logging.getLogger(__name__)
 
 MAX_WORKERS = 64
 
@@ -39,6 +44,8 @@ class Command(RecallCommand):
             f"Recall is serving on http://{host}:{port} (admin at /admin/, API docs at /api/docs, MCP at /mcp)."
         )
         self.stdout.flush()
+        if settings.RECALL_HTTPS_ONLY and not settings.RECALL_PROXIES:
+            logger.warning("Only local requests will be served. For RECALL_PUBLIC_URL to work, %s.", PROXY_ADVICE)
         # uvicorn raises the signal again once it has stopped; without a handler that would be a failing exit.
         signal.signal(signal.SIGTERM, lambda *_: None)
         server_starting.send(sender=Command)
@@ -57,6 +64,7 @@ class Command(RecallCommand):
             log_level="warning",
             access_log=False,  # Addresses can name customers.
             server_header=False,
+            proxy_headers=False,  # Otherwise any local client is believed. RECALL_PROXIES decides.
             timeout_graceful_shutdown=LOCK_TIMEOUT_SECONDS,
             timeout_worker_healthcheck=60,
         )

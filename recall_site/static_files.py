@@ -1,0 +1,10 @@
+from typing import Any
+
+from whitenoise.middleware import WhiteNoiseMiddleware
+
+
+class StaticFilesMiddleware(WhiteNoiseMiddleware):  # type: ignore[misc]
+    """Serves the installed packages' own files. STATIC_ROOT is only for uploading, and may be absent or out of date."""
+
+    def add_files(self, root: Any, prefix: str | None = None) -> None:
+        pass
