@@ -1,39 +1,52 @@
-"""A throwaway PostgreSQL with pgvector, installed from conda-forge. Run this file to keep one up until Ctrl-C."""
+"""A throwaway PostgreSQL with pgvector, from conda-forge. `python -m scripts.postgres` keeps one up until Ctrl-C."""
 
-import asyncio
 import os
 import pwd
 import secrets
-import shutil
 import signal
 import socket
 import subprocess
-import sys
 import tempfile
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-PACKAGES = ["postgresql >=17", "pgvector >=0.8"]
+import psycopg2
+
+from scripts.conda_forge import programs
+
+PACKAGES = ("postgresql >=17", "pgvector >=0.8")
+SETTINGS = {
+    "listen_addresses": "127.0.0.1",
+    "unix_socket_directories": "",
+    "max_connections": "200",
+    "max_pred_locks_per_page": "31",  # As docs/operating.md advises.
+    "wal_keep_size": "256MB",  # What a standby has yet to receive must outlast a restart.
+    "wal_retrieve_retry_interval": "100ms",
+}
 
 
-@contextmanager
-def throwaway_postgres(*, durable: bool = True) -> Iterator[str]:
-    """Yields the URL of an empty database. `durable=False` turns fsync off, which only tests may do."""
-    with tempfile.TemporaryDirectory(prefix="recall-postgres-") as name:
-        folder = Path(name)
-        # In a process of its own: the installer's threads would not survive a later fork.
-        subprocess.run([sys.executable, __file__, "--install", str(folder / "programs")], check=True)
-        password, port = secrets.token_hex(16), free_port()
-        (folder / "password").write_text(password)
-        owner = _owner(folder)
+class Certificate(NamedTuple):
+    """PEM files."""
 
-        def run(program: str, *arguments: str) -> None:
-            command = [str(folder / "programs" / "bin" / program), "-D", "data", *arguments]
-            subprocess.run(command, check=True, cwd=folder, stdout=subprocess.DEVNULL, **owner)
+    chain: Path
+    key: Path
 
-        run(
+
+class Cluster:
+    """One PostgreSQL server and its files."""
+
+    def __init__(self, folder: Path, password: str) -> None:
+        self.folder, self.password, self.port = folder, password, free_port()
+        self.url = url_of(self)
+        self._programs = programs(*PACKAGES)
+        self._is_running = False
+
+    def create(self, *, durable: bool, tls: Certificate | None) -> None:
+        self._give("password", self.password.encode())
+        self._run(
             "initdb",
             "--no-sync",
             "-U",
@@ -45,13 +58,77 @@ def throwaway_postgres(*, durable: bool = True) -> Iterator[str]:
             "scram-sha-256",
             "--pwfile=password",
         )
-        options = f"-h 127.0.0.1 -p {port} -k '' -c fsync={'on' if durable else 'off'} -c max_connections=200"
-        options += " -c max_pred_locks_per_page=31"  # As docs/operating.md advises.
-        run("pg_ctl", "start", "--wait", "--log", "server.log", "-o", options)
-        try:
-            yield f"postgres://recall:{password}@127.0.0.1:{port}/postgres"
-        finally:
-            run("pg_ctl", "stop", "--mode", "immediate")
+        settings = SETTINGS | {"fsync": "on" if durable else "off", "ssl": "on" if tls else "off"}
+        with (self.folder / "data" / "postgresql.conf").open("a") as file:
+            file.writelines(f"{name} = '{value}'\n" for name, value in settings.items())
+        if tls:
+            self._give("data/server.crt", tls.chain.read_bytes())
+            self._give("data/server.key", tls.key.read_bytes())
+
+    def start(self) -> None:
+        """Returns once it takes connections. It keeps its port from one start to the next."""
+        self._is_running = True
+        self._run("pg_ctl", "start", "--wait", "--log", "server.log", "-o", f"-p {self.port}")
+
+    def crash(self) -> None:
+        """Every process quits at once, with no checkpoint, so the next start has to recover from the log."""
+        if self._is_running:
+            self._is_running = False
+            self._run("pg_ctl", "stop", "--mode", "immediate")
+
+    def promote(self) -> None:
+        self._run("pg_ctl", "promote", "--wait")
+
+    @contextmanager
+    def standby(self) -> Iterator["Cluster"]:
+        """A running copy. From now on, each commit here waits until the standby has it."""
+        with _scratch_cluster(self.password) as standby:
+            standby._run("pg_basebackup", "-d", self.url, "--checkpoint=fast", "--no-sync", "--write-recovery-conf")
+            standby.start()
+            # After the copy, or the standby would wait for one of its own once promoted.
+            self.query("ALTER SYSTEM SET synchronous_standby_names = '*'")
+            self.query("SELECT pg_reload_conf()")
+            yield standby
+
+    def query(self, sql: str) -> list[tuple[Any, ...]]:
+        with closing(psycopg2.connect(self.url)) as connection:
+            connection.autocommit = True
+            cursor = connection.cursor()
+            cursor.execute(sql)
+            return cursor.fetchall() if cursor.description else []
+
+    def _give(self, name: str, content: bytes) -> None:
+        path = self.folder / name
+        path.touch(mode=0o600)
+        path.write_bytes(content)
+        _hand_over(path)
+
+    def _run(self, program: str, *arguments: str) -> None:
+        command = [str(self._programs / program), "-D", "data", *arguments]
+        subprocess.run(command, check=True, cwd=self.folder, stdout=subprocess.DEVNULL, **_owner())
+
+
+def url_of(*clusters: Cluster) -> str:
+    """Given several, a client uses whichever of them takes writes."""
+    hosts = ",".join(f"127.0.0.1:{cluster.port}" for cluster in clusters)
+    choice = "?target_session_attrs=read-write" if len(clusters) > 1 else ""
+    return f"postgres://recall:{clusters[0].password}@{hosts}/postgres{choice}"
+
+
+@contextmanager
+def throwaway_cluster(*, durable: bool = True, tls: Certificate | None = None) -> Iterator[Cluster]:
+    """Running, with an empty database. `durable=False` turns fsync off, which only tests may do."""
+    with _scratch_cluster(secrets.token_hex(16)) as cluster:
+        cluster.create(durable=durable, tls=tls)
+        cluster.start()
+        yield cluster
+
+
+@contextmanager
+def throwaway_postgres(*, durable: bool = True) -> Iterator[str]:
+    """Yields the URL of an empty database."""
+    with throwaway_cluster(durable=durable) as cluster:
+        yield cluster.url
 
 
 def free_port() -> int:
@@ -59,28 +136,44 @@ def free_port() -> int:
         return int(server.getsockname()[1])
 
 
-def _owner(folder: Path) -> dict[str, Any]:
+@contextmanager
+def _scratch_cluster(password: str) -> Iterator[Cluster]:
+    with _interrupted_by_sigterm(), tempfile.TemporaryDirectory(prefix="recall-postgres-") as name:
+        _hand_over(Path(name))
+        cluster = Cluster(Path(name), password)
+        try:
+            yield cluster
+        finally:
+            cluster.crash()
+
+
+@contextmanager
+def _interrupted_by_sigterm() -> Iterator[None]:
+    """SIGTERM would otherwise skip every `finally`, and leave the server running."""
+    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+def _owner() -> dict[str, Any]:
     """PostgreSQL refuses to run as root."""
     if os.geteuid() != 0:
         return {}
     nobody = pwd.getpwnam("nobody")
-    for path in (folder, folder / "password"):
-        shutil.chown(path, nobody.pw_uid, nobody.pw_gid)
     return {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
 
 
-async def _install(prefix: str) -> None:
-    import rattler
-
-    records = await rattler.solve(["conda-forge"], PACKAGES, virtual_packages=rattler.VirtualPackage.detect())
-    await rattler.install(records, prefix, show_progress=False)
+def _hand_over(path: Path) -> None:
+    if owner := _owner():
+        os.chown(path, owner["user"], owner["group"])
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] == ["--install"]:
-        asyncio.run(_install(sys.argv[2]))
-        os._exit(0)  # The installer's threads can crash an orderly shutdown, after the work is done.
-    with throwaway_postgres() as url:
+    with suppress(KeyboardInterrupt), throwaway_postgres() as url:
         print(url, flush=True)
-        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
-        signal.sigwait({signal.SIGINT, signal.SIGTERM})
+        threading.Event().wait()

@@ -12,16 +12,15 @@ from django.test.utils import setup_databases, teardown_databases
 from django.utils import timezone
 
 from tests.harness.fake_stripe import FakeStripe
+from tests.harness.lanes import runs_on
 from tests.harness.processes import Server
 from tests.harness.shop import Shop
 from tests.harness.vault import Vault
 
 
 def pytest_collection_modifyitems(config, items):
-    other = "postgres" if connection.vendor == "sqlite" else "sqlite"
-    deselected = [item for item in items if item.get_closest_marker(other)]
-    config.hook.pytest_deselected(items=deselected)
-    items[:] = [item for item in items if not item.get_closest_marker(other)]
+    config.hook.pytest_deselected(items=[item for item in items if not runs_on(connection.vendor, item)])
+    items[:] = [item for item in items if runs_on(connection.vendor, item)]
 
 
 @pytest.hookimpl(wrapper=True)

@@ -123,7 +123,7 @@ def test_no_writer_starves_on_a_hot_order(shop):
     assert shop.breaches() == []
 
 
-@pytest.mark.postgres
+@pytest.mark.only("postgresql")
 def test_it_is_still_paid_once_without_the_fairness_lock(shop, settings):
     settings.RECALL_FAIRNESS_LOCK = False
 

@@ -46,7 +46,7 @@ def test_a_large_tenant_agrees_with_exact_search(giant):
     assert sum(len(set(refs(recall)) & set(exact_refs(recall))) for recall in recalls) >= 29
 
 
-@pytest.mark.postgres
+@pytest.mark.only("postgresql")
 def test_only_a_large_tenant_uses_the_index(giant, shop):
     def plan(shop):
         query = "What became of that mirror which was cracked when it came?"
@@ -64,7 +64,7 @@ def test_only_a_large_tenant_uses_the_index(giant, shop):
     assert "embedding_nearest_384" not in plan(shop)
 
 
-@pytest.mark.postgres
+@pytest.mark.only("postgresql")
 def test_an_index_that_comes_up_short_falls_back_to_exact_search(giant):
     with connection.cursor() as cursor:
         cursor.execute("SET hnsw.iterative_scan = off; SET hnsw.ef_search = 2")
@@ -76,7 +76,7 @@ def test_an_index_that_comes_up_short_falls_back_to_exact_search(giant):
     assert refs(recall) == exact_refs(recall)
 
 
-@pytest.mark.sqlite
+@pytest.mark.only("sqlite")
 def test_a_resident_shelf_never_answers_an_older_snapshot_wrongly(shop):
     shop.put_case("a")
     trace = Trace.objects.get(pk=shop.recall()["trace"])

@@ -29,7 +29,7 @@ def lose_a_race():
 
 
 @own_urls
-@pytest.mark.postgres
+@pytest.mark.only("postgresql")
 def test_a_failure_at_commit_reruns_the_whole_view(shop):
     """Write skew: each counts the customers and adds one, and nothing fails until the second COMMIT."""
     both_wrote, finished = threading.Barrier(2, timeout=30), []
@@ -50,7 +50,7 @@ def test_a_failure_at_commit_reruns_the_whole_view(shop):
 
 
 @own_urls
-@pytest.mark.postgres
+@pytest.mark.only("postgresql", "cockroachdb")
 def test_a_failed_attempt_leaves_no_message_session_change_hook_or_drained_upload(shop):
     attempts, hooks = [], []
 
@@ -70,7 +70,7 @@ def test_a_failed_attempt_leaves_no_message_session_change_hook_or_drained_uploa
 
 
 @own_urls
-@pytest.mark.postgres
+@pytest.mark.only("postgresql", "cockroachdb")
 def test_exhausted_retries_are_a_503(database, monkeypatch):
     monkeypatch.setattr(transactions, "MAX_TRANSACTION_ATTEMPTS", 3)
     behaviour["view"] = lambda request: lose_a_race()
@@ -97,14 +97,14 @@ def test_a_violation_that_is_no_race_is_raised(shop):
         transactions.serializable(Tenant.objects.create)(name=shop.tenant.name)
 
 
-@pytest.mark.postgres
+@pytest.mark.only("postgresql", "cockroachdb")
 def test_transactions_are_serializable_and_every_wait_is_bounded(database):
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute("SELECT current_setting('transaction_isolation'), current_setting('lock_timeout')")
         assert cursor.fetchone() == ("serializable", "20s")
 
 
-@pytest.mark.sqlite
+@pytest.mark.only("sqlite")
 def test_sqlite_is_durable(database):
     with connection.cursor() as cursor:
         assert [cursor.execute(f"PRAGMA {name}").fetchone()[0] for name in ("journal_mode", "synchronous")] == [
@@ -113,7 +113,7 @@ def test_sqlite_is_durable(database):
         ]
 
 
-@pytest.mark.sqlite
+@pytest.mark.only("sqlite")
 def test_a_writer_gives_up_on_a_held_lock_and_reads_go_on(shop, monkeypatch):
     monkeypatch.setattr(dialects, "LOCK_TIMEOUT_SECONDS", 0.05)
 

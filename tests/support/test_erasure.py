@@ -117,7 +117,7 @@ def test_the_money_stays_replay_stays_exact_and_others_are_untouched(shop, decis
     assert (len(shop.events("erasure")), shop.recall()["position"] > position) == (1, True)
 
 
-@pytest.mark.sqlite
+@pytest.mark.only("sqlite")
 def test_no_copy_stays_in_the_database_files(shop, settings):
     shop.put_case(problem="Unrepeatable Zanzibar words", customer="once@example.com")
 

@@ -61,7 +61,7 @@ def test_the_sdk_is_not_loaded_until_it_is_used(database):
     assert recall("-c", program, program=RECALL[:1], cwd=ROOT).stdout == "False\n"
 
 
-@pytest.mark.postgres
+@pytest.mark.only("postgresql")
 def test_a_connection_that_the_database_dropped_is_replaced(shop, in_process):
     def backends():
         with connection.cursor() as cursor:
