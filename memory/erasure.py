@@ -28,7 +28,7 @@ CLEARED = {
     "evidence": [],
     "redacted": True,
 }
-NO_VECTOR = {f"vector_{width}": None for width in WIDTHS}
+NO_VECTOR = dict.fromkeys(["run_key", *(f"vector_{width}" for width in WIDTHS)])
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from django.db.models import Case, QuerySet, When
 
 from memory.embedding.embedders import Embedder, ModelChanged, embed
 from memory.models import Embedding, Kind, LogHead, MemorySettings, Operation, Status, Term, Version
+from memory.models.index import run_key
 from memory.search.terms import terms_of
 from memory.spelling import key_of
 from memory.trust import Trust, read_trust
@@ -168,6 +169,7 @@ class Log:
                 model=self.head.model,
                 shelf=version.shelf,
                 position=version.position,
+                run_key=run_key(self.tenant_id, version.run),
                 **{column_for(embedded.vector): embedded.vector},
             )
         )

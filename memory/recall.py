@@ -17,10 +17,12 @@ from memory.search.tiers import Search
 from memory.traces import Recalled, current_gate, recommendation
 from memory.vectors import to_bytes
 from recall_site.customers import find_customer
-from recall_site.db.prepared import execute, insertion
+from recall_site.db.prepared import execute, insertion_once
+from recall_site.db.reading import writable
 from recall_site.db.transactions import row_locked, snapshot
 from recall_site.identifiers import digest
 from recall_site.keys import Caller
+from recall_site.monitoring.metrics import RECALLS
 
 EMPTY = "EMPTY"
 
@@ -85,5 +87,7 @@ def recall(
         query_vector=None if is_redacted else to_bytes(vector),
         redacted=is_redacted,
     )
-    row_locked(execute)(insertion(trace))
+    with writable():
+        row_locked(execute)(insertion_once(trace))
+    RECALLS.record_on_commit(trace.status)
     return Recollection(trace, recalled, model_notice(head))

@@ -12,6 +12,7 @@ from memory.log import Embedded, Log, read_head, write_log
 from memory.models import Embedding, LogHead, Version
 from memory.vectors import column_for
 from recall_site.db.dialects import dialect
+from recall_site.db.prepared import execute, insertion
 from recall_site.models import Event
 from recall_site.progress import Progress, unwatched
 
@@ -52,7 +53,7 @@ def reembed(*, tenant_id: UUID, actor: str, progress: Progress = unwatched) -> R
 def _missing(head: LogHead, embedder: Embedder) -> QuerySet[Embedding]:
     shelved = Embedding.objects.filter(tenant_id=head.tenant_id, retired_position=None)
     done = shelved.filter(memory_id=OuterRef("memory_id"), model=embedder.name)
-    return shelved.filter(~Exists(done), model=head.model).only("memory_id", "shelf", "position")
+    return shelved.filter(~Exists(done), model=head.model).only("memory_id", "shelf", "position", "run_key")
 
 
 def _store(log: Log, *, embedder: Embedder, vectors: dict[UUID, Embedded], actor: str, is_last: bool) -> bool:
@@ -60,17 +61,20 @@ def _store(log: Log, *, embedder: Embedder, vectors: dict[UUID, Embedded], actor
     head = log.head
     if head.model == embedder.name:
         return True
-    Embedding.objects.bulk_create(
+    rows = [
         Embedding(
             tenant_id=head.tenant_id,
             memory_id=old.memory_id,
             model=embedder.name,
             shelf=old.shelf,
             position=old.position,
+            run_key=old.run_key,
             **{column_for(vectors[old.id].vector): vectors[old.id].vector},
         )
         for old in _missing(head, embedder).filter(pk__in=vectors)
-    )
+    ]
+    if rows:
+        execute(*map(insertion, rows))  # A statement for each, as CockroachDB's vector indexes want.
     if not is_last or _missing(head, embedder).exists():
         return False
     summary = f"Changed the embedding model from {head.model} to {embedder.name}."

@@ -14,6 +14,7 @@ class Tenant(Record):
     name = models.CharField(max_length=64)
     phone_region = models.CharField(max_length=2, blank=True, help_text="Where numbers without a country code are.")
     time_zone = models.CharField(max_length=64, default="UTC", help_text="The console shows times in it.")
+    region = models.CharField(max_length=64, blank=True, help_text="Its rows' home on CockroachDB; else the primary.")
     is_synthetic = models.BooleanField(default=False, help_text="Holds made-up data, so demos may write to it.")
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -90,6 +91,16 @@ class LoginAttempt(Record):
 
     def __str__(self) -> str:
         return f"Login attempt at {self.created_at}"
+
+
+class Heartbeat(models.Model):
+    """The job worker's sign of life. There is one row, whichever worker wrote it."""
+
+    id = models.PositiveSmallIntegerField(primary_key=True, default=1)
+    good_until = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Good until {self.good_until}"
 
 
 class Customer(TenantRecord):

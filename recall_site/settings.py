@@ -5,9 +5,10 @@ from pathlib import Path
 import environ
 
 from recall_site import limits
-from recall_site.db.url import databases
+from recall_site.db.url import database_settings, reader_settings
 from recall_site.environment import web_address, whole_number
 from recall_site.home import find_home, prepare_home
+from recall_site.monitoring.logs import logging_settings
 
 env = environ.Env()
 PACKAGE = Path(__file__).resolve().parent
@@ -27,6 +28,9 @@ RECALL_COCKROACH_MCP_CLUSTER = env.str("RECALL_COCKROACH_MCP_CLUSTER", "")
 RECALL_COCKROACH_MCP_KEY = env.str("RECALL_COCKROACH_MCP_KEY", "")
 RECALL_COCKROACH_MCP_URL = env.str("RECALL_COCKROACH_MCP_URL", "") or "https://cockroachlabs.cloud/mcp"
 RECALL_FAIRNESS_LOCK = env.bool("RECALL_FAIRNESS_LOCK", True)
+RECALL_METRICS_KEY = env.str("RECALL_METRICS_KEY", "").strip()
+RECALL_KEY_RATE = whole_number("RECALL_KEY_RATE", limits.KEY_REQUESTS_PER_SECOND, least=0, most=10**6)
+RECALL_KEY_BURST = whole_number("RECALL_KEY_BURST", limits.KEY_BURST, least=1, most=10**8)
 
 _stored_secret_key = prepare_home(RECALL_HOME)
 SECRET_KEY = env.str("RECALL_SECRET_KEY", "") or _stored_secret_key
@@ -48,12 +52,12 @@ if RECALL_HTTPS_ONLY:
     # proxies.py redirects instead. SECURE_SSL_REDIRECT would miss MCP, lose a POST, and loop behind an unknown proxy.
     SILENCED_SYSTEM_CHECKS = ["security.W008"]
 
-DATABASES = databases(
-    env.str("DATABASE_URL", ""),
-    reader_url=env.str("RECALL_READER_DATABASE_URL", ""),
-    ca_file=env.str("RECALL_DATABASE_CA_FILE", ""),
-    home=RECALL_HOME,
+_ca_file = env.str("RECALL_DATABASE_CA_FILE", "")
+DATABASES = {"default": database_settings(env.str("DATABASE_URL", ""), RECALL_HOME, ca_file=_ca_file)}
+RECALL_READER_DATABASE = reader_settings(
+    env.str("RECALL_READER_DATABASE_URL", ""), DATABASES["default"], ca_file=_ca_file
 )
+MIGRATION_MODULES = {"django_q": "recall_site.db.queue_migrations"}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DISABLE_COCKROACHDB_TELEMETRY = True
 
@@ -97,6 +101,7 @@ if RECALL_SENDS_EMAIL:
     globals().update(env.email_url("RECALL_EMAIL_URL"))
 
 MIDDLEWARE = [
+    "recall_site.monitoring.requests.RouteMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "recall_site.static_files.StaticFilesMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -149,7 +154,7 @@ AUTH_PASSWORD_VALIDATORS = [
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["recall_site.api.access.KeyAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["recall_site.api.access.RolePermission"],
-    "DEFAULT_PARSER_CLASSES": ["recall_site.api.parsers.BoundedJSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["recall_site.api.access.ParsedOnce"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "recall_site.api.schema.ProblemAwareSchema",
     "EXCEPTION_HANDLER": "recall_site.api.problems.handle_exception",
@@ -170,18 +175,4 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": ["drf_spectacular.hooks.postprocess_schema_enum_id_removal"],  # Keeps enums inline.
 }
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {
-        "django.request": {"level": "ERROR"},
-        "stripe": {"level": "ERROR"},
-        "urllib3": {"level": "ERROR"},  # Its warnings quote addresses, which can hold secrets.
-        "huggingface_hub": {"level": "ERROR"},
-        "botocore": {"level": "ERROR"},
-        "twilio": {"level": "ERROR"},
-    },
-}
+LOGGING = logging_settings()

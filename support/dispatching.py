@@ -2,12 +2,14 @@
 
 import logging
 import time
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from django.db import DatabaseError, InterfaceError, close_old_connections, connection
 from django_q.tasks import async_task
 
 from recall_site.errors import Unavailable
+from support.health.heartbeat import BEAT_EVERY_SECONDS, beat
 from support.research.crews import Crews
 from support.research.runs import conduct_alone
 from support.sweep import SLOW_WORK, Job, due_jobs
@@ -24,6 +26,7 @@ class Dispatcher:
         self._crews, self._threads = Crews(), ThreadPoolExecutor(SLOW_THREADS, "slow-work")
         self._queued: dict[Job, float] = {}
         self._on_threads: dict[Job, Future[None]] = {}
+        self._next_beat = 0.0
 
     def sweep(self) -> None:
         now = time.monotonic()
@@ -36,6 +39,9 @@ class Dispatcher:
                 if job.run is not conduct_alone and job not in self._queued and job not in self._on_threads:
                     self._start(job)
                     self._queued[job] = now
+            if now >= self._next_beat:
+                async_task(_name(beat))
+                self._next_beat = now + BEAT_EVERY_SECONDS
         except (DatabaseError, InterfaceError, Unavailable) as error:
             logger.warning("The sweep failed (%s), and will try again.", type(error).__name__)
             connection.close()
@@ -44,11 +50,15 @@ class Dispatcher:
         if job.run in SLOW_WORK:
             self._on_threads[job] = self._threads.submit(_run, job)
         else:
-            async_task(f"{job.run.__module__}.{job.run.__name__}", job.id)
+            async_task(_name(job.run), job.id)
 
     def close(self) -> None:
         self._crews.close()
         self._threads.shutdown(cancel_futures=True)
+
+
+def _name(function: Callable[..., None]) -> str:
+    return f"{function.__module__}.{function.__name__}"
 
 
 def _run(job: Job) -> None:

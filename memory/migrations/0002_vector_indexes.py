@@ -2,19 +2,13 @@ from typing import Any
 
 from django.db import migrations
 
+from memory.search.indexes import shelf_index
 from recall_site.db.dialects import dialect
 
 
 def add_vector_indexes(apps: Any, schema_editor: Any) -> None:
-    # Written out per database: Django's own index classes lose their operator class on CockroachDB.
     for width in (384, 1024, 1536):
-        for statement in dialect(schema_editor.connection).vector_index_sql(
-            name=f"embedding_nearest_{width}",
-            table="memory_embedding",
-            prefix="tenant_id, model, shelf",
-            column=f"vector_{width}",
-            condition="retired_position IS NULL",
-        ):
+        for statement in dialect(schema_editor.connection).vector_index_sql(shelf_index(width)):
             schema_editor.execute(statement)
 
 

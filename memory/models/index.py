@@ -1,9 +1,15 @@
 """What makes the log searchable."""
 
+from uuid import UUID, uuid5
+
 from django.db import models
 
 from memory.vectors import VectorField
 from recall_site.models import Tenant, TenantRecord
+
+
+def run_key(tenant_id: UUID, run: str) -> UUID | None:
+    return uuid5(tenant_id, run) if run else None
 
 
 class Embedding(TenantRecord):
@@ -14,7 +20,9 @@ class Embedding(TenantRecord):
     shelf = models.CharField(max_length=64)
     position = models.BigIntegerField()
     retired_position = models.BigIntegerField(null=True, blank=True)
-    # Erasable. A row uses one column; migration 0002 gives each a vector index.
+    # Erasable.
+    run_key = models.UUIDField(null=True, blank=True, help_text="Stands for the run that wrote the text.")
+    # Erasable. A row uses one column; `memory/search/indexes.py` has each one's vector indexes.
     vector_384 = VectorField(width=384, null=True)
     vector_1024 = VectorField(width=1024, null=True)
     vector_1536 = VectorField(width=1536, null=True)

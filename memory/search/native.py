@@ -2,13 +2,15 @@
 
 from functools import cache
 from typing import Any
+from uuid import UUID
 
+from django.db import connection
 from django.db.models import FloatField, Func, QuerySet, Value
 
 from memory.models import Embedding
 from memory.search.shelf import Neighbour, Shelf, as_similarity, closest
 from memory.vectors import Vector, column_for, to_literal
-from recall_site.db.prepared import Param, Prepared
+from recall_site.db.prepared import Param, Prepared, Statement
 
 
 class Distance(Func):
@@ -45,21 +47,27 @@ def scan(embeddings: QuerySet[Embedding], query: Vector, limit: int) -> list[Nei
 
 
 @cache
-def shelf_query(column: str, limit: int, *, exact: bool) -> Prepared[Embedding]:
-    # Only equality filters, in the index's own terms: CockroachDB leaves the index for anything else.
-    return Prepared(
-        lambda: _by_distance(
-            Embedding.objects.filter(
-                tenant_id=Param("tenant_id"), model=Param("model"), shelf=Param("shelf"), retired_position=None
-            ),
-            (ExactDistance if exact else Distance)(column, Param("query")),
-            limit,
+def _query(column: str, limit: int, *, exact: bool, in_run: bool) -> Prepared[Embedding]:
+    def build() -> QuerySet[Embedding, Any]:
+        # Only equality filters, in the index's own terms: CockroachDB leaves the index for anything else.
+        rows = Embedding.objects.filter(
+            tenant_id=Param("tenant_id"), model=Param("model"), shelf=Param("shelf"), retired_position=None
         )
+        if in_run:
+            rows = rows.filter(run_key=Param("run_key"), run_key__isnull=False)
+        return _by_distance(rows, (ExactDistance if exact else Distance)(column, Param("query")), limit)
+
+    return Prepared(build)
+
+
+def statement(shelf: Shelf, query: Vector, limit: int, *, exact: bool, run_key: UUID | None = None) -> Statement:
+    """With `run_key`, of the texts that the run wrote."""
+    return _query(column_for(query), limit, exact=exact, in_run=run_key is not None).statement(
+        tenant_id=shelf.tenant_id, model=shelf.model, shelf=shelf.name, run_key=run_key, query=to_literal(query)
     )
 
 
-def search(shelf: Shelf, query: Vector, limit: int, *, exact: bool) -> list[Neighbour]:
-    rows = shelf_query(column_for(query), limit, exact=exact).rows(
-        tenant_id=shelf.tenant_id, model=shelf.model, shelf=shelf.name, query=to_literal(query)
-    )
-    return _neighbours(rows, limit)
+def search(shelf: Shelf, query: Vector, limit: int, *, exact: bool, run_key: UUID | None = None) -> list[Neighbour]:
+    with connection.cursor() as cursor:
+        cursor.execute(*statement(shelf, query, limit, exact=exact, run_key=run_key))
+        return _neighbours(cursor.fetchall(), limit)

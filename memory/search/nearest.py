@@ -1,10 +1,12 @@
 """Finds the nearest vectors, by whichever way suits the database and the size of the shelf."""
 
 from collections.abc import Sequence
+from uuid import UUID
 
 from django.db.models import QuerySet
 
 from memory.models import Embedding, Kind, LogHead
+from memory.models.index import run_key
 from memory.search import native, scan
 from memory.search.shelf import Neighbour, Shelf, closest
 from memory.vectors import Vector
@@ -12,11 +14,24 @@ from recall_site.db.dialects import dialect
 
 # The index is shared, and can return k rows that are the wrong ones. Up to this size exact search is as quick.
 EXACT_SEARCH_ROWS = 2_000
+SPARE_ROWS = 5  # An index can hold entries whose rows have gone, and they count towards its limit.
 
 
 def nearest(head: LogHead, shelves: Sequence[str], query: Vector, limit: int) -> list[Neighbour]:
     """As the memory stands. Call it in the snapshot in which `head` was read, never in a write."""
     return closest((found for name in shelves for found in _on_shelf(head, name, query, limit)), limit)
+
+
+def nearest_in_run(
+    head: LogHead, shelves: Sequence[str], run: str, embeddings: QuerySet[Embedding], query: Vector, limit: int
+) -> list[Neighbour]:
+    """`embeddings` are all that the run wrote or found again. An index can serve only those that it wrote."""
+    if dialect().has_vector_prefixes and Kind.FINDING in shelves and head.finding_count > EXACT_SEARCH_ROWS:
+        key = run_key(head.tenant_id, run)
+        if written := _by_index(Shelf(head.tenant_id, head.model, Kind.FINDING.value), query, limit, key):
+            others = exactly(embeddings.exclude(shelf=Kind.FINDING, run_key=key), query, limit)
+            return closest([*written, *others], limit)
+    return exactly(embeddings, query, limit)
 
 
 def exactly(embeddings: QuerySet[Embedding], query: Vector, limit: int) -> list[Neighbour]:
@@ -40,9 +55,13 @@ def _on_shelf(head: LogHead, name: str, query: Vector, limit: int) -> list[Neigh
     if not dialect().has_vectors:
         held = scan.resident(shelf).nearest(query, limit, head.position) if size else None
         return scan.scan(shelf.embeddings.filter(retired_position=None), query, limit) if held is None else held
-    if size and size > EXACT_SEARCH_ROWS:
-        with dialect().on_vector_index():
-            found = native.search(shelf, query, limit, exact=False)
-        if len(found) == limit:
-            return found
+    if size and size > EXACT_SEARCH_ROWS and (found := _by_index(shelf, query, limit)):
+        return found
     return native.search(shelf, query, limit, exact=True)
+
+
+def _by_index(shelf: Shelf, query: Vector, limit: int, run_key: UUID | None = None) -> list[Neighbour] | None:
+    """None if the index comes back short, and so cannot be trusted to have looked everywhere."""
+    with dialect().on_vector_index():
+        found = native.search(shelf, query, limit + SPARE_ROWS, exact=False, run_key=run_key)
+    return found[:limit] if len(found) >= limit else None

@@ -13,7 +13,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from memory.findings.reading import in_run
 from memory.models import Embedding, LogHead, Status, Version, held_at
 from memory.search import terms
-from memory.search.nearest import exactly, nearest, occupied
+from memory.search.nearest import exactly, nearest, nearest_in_run, occupied
 from memory.search.shelf import Neighbour
 from memory.vectors import Vector
 from recall_site.errors import Refused
@@ -60,8 +60,9 @@ class Search:
         if len(self.hits) < self.k:
             self._among(self._structured(query, shelves), Tier.STRUCTURED)
         if self.run:
-            return self.by_exact_meaning()
-        self._take(partial(nearest, head, shelves, self.vector), Tier.SEMANTIC)
+            self._take(partial(nearest_in_run, head, shelves, self.run, self._embeddings(), self.vector), Tier.SEMANTIC)
+        else:
+            self._take(partial(nearest, head, shelves, self.vector), Tier.SEMANTIC)
         return self.hits
 
     def in_the_past(self, head: LogHead, query: str) -> list[Hit]:

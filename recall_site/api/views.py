@@ -1,6 +1,7 @@
 """The base of every API view."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import Any, cast
 
 from drf_spectacular.utils import inline_serializer
@@ -10,6 +11,7 @@ from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
 from recall_site.api.fields import Body
+from recall_site.db.reading import read_only
 from recall_site.errors import InvalidField
 from recall_site.keys import Caller
 from recall_site.limits import MAX_PAGE_SIZE, MAX_REF_LENGTH
@@ -36,6 +38,15 @@ class ApiView(APIView):
     @property
     def caller(self) -> Caller:
         return cast(Caller, self.request.auth)
+
+    def dispatch(self, request: Any, *args: Any, **kwargs: Any) -> Any:
+        with ExitStack() as self._until_answered:
+            return super().dispatch(request, *args, **kwargs)
+
+    def check_permissions(self, request: Request) -> None:
+        if request.auth and self.caller.role == Role.READER:
+            self._until_answered.enter_context(read_only())
+        super().check_permissions(request)
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)

@@ -12,9 +12,9 @@ from django.db.models import Expression, Field, Model, QuerySet
 from django.db.models.sql import UpdateQuery
 
 from recall_site.db.dialects import dialect
+from recall_site.db.dialects.base import Statement as Statement
 
 M = TypeVar("M", bound=Model)
-Statement = tuple[str, list[Any]]
 
 
 class Param(Expression):
@@ -32,12 +32,15 @@ class Prepared(Generic[M]):
     def __init__(self, build: Callable[[], QuerySet[M, Any]]) -> None:
         self._build = build
 
+    def statement(self, **values: Any) -> Statement:
+        _, sql, params, _ = self._compiled
+        return sql, _bind(params, values, connections[DEFAULT_DB_ALIAS])
+
     def rows(self, **values: Any) -> list[Any]:
         """The selected columns, as `values_list` gives them."""
-        connection = connections[DEFAULT_DB_ALIAS]
-        compiler, sql, params, converters = self._compiled
-        with connection.cursor() as cursor:
-            cursor.execute(sql, _bind(params, values, connection))
+        compiler, _, _, converters = self._compiled
+        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+            cursor.execute(*self.statement(**values))
             rows: list[Any] = cursor.fetchall()
         return list(compiler.apply_converters(rows, converters)) if converters else rows
 
@@ -85,6 +88,12 @@ def insertion(row: Model) -> Statement:
     values = [field.get_db_prep_save(getattr(row, field.attname), connection) for field in row._meta.concrete_fields]
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
     return _insert_sql(row._meta), values
+
+
+def insertion_once(row: Model) -> Statement:
+    """For a row that is its own idempotency key: after an ambiguous commit it may be there already."""
+    sql, values = insertion(row)
+    return f"{sql} ON CONFLICT (id) DO NOTHING", values
 
 
 def execute(*statements: Statement) -> None:

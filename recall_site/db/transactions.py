@@ -1,4 +1,4 @@
-"""The three kinds of transaction. docs/architecture.md says which to use when."""
+"""The kinds of transaction. docs/architecture.md says which to use when."""
 
 import random
 import time
@@ -54,6 +54,28 @@ def snapshot() -> AbstractContextManager[None]:
     return nullcontext() if connection.in_atomic_block else dialect().snapshot()
 
 
+def long_snapshot() -> AbstractContextManager[None]:
+    """For reads that take too long to start again. On CockroachDB it may miss the last instant's commits."""
+    return nullcontext() if connection.in_atomic_block else dialect().long_snapshot()
+
+
+def rereading(work: Callable[P, R]) -> Callable[P, R]:
+    """Run `work`, which is safe to repeat, again if one of its reads loses a race. Only CockroachDB's can."""
+
+    @wraps(work)
+    def run(*args: P.args, **kwargs: P.kwargs) -> R:
+        for attempt in range(1, MAX_TRANSACTION_ATTEMPTS + 1):
+            try:
+                return work(*args, **kwargs)
+            except DatabaseError as error:
+                if sqlstate(error) not in dialect().retryable_states or connection.in_atomic_block:
+                    raise
+                _before_retry(work, sqlstate(error), attempt)
+        raise Busy
+
+    return run
+
+
 def sqlstate(error: DatabaseError) -> str:
     return getattr(error.__cause__, "pgcode", None) or ""
 
@@ -78,9 +100,13 @@ def _retrying(work: Callable[P, R], begin: Callable[[bool], AbstractContextManag
                 lost_insert = state == UNIQUE_VIOLATION and attempt <= MAX_UNIQUE_RETRIES
                 if state not in dialect().retryable_states and not lost_insert:
                     raise
-            transaction_retried.send(sender=work, sqlstate=state, attempt=attempt)
-            if attempt > 1:
-                time.sleep(random.uniform(0, min(0.002 * 2**attempt, 0.25)))
+            _before_retry(work, state, attempt)
         raise Busy
 
     return run
+
+
+def _before_retry(work: Callable[..., object], state: str, attempt: int) -> None:
+    transaction_retried.send(sender=work, sqlstate=state, attempt=attempt)
+    if attempt > 1:
+        time.sleep(random.uniform(0, min(0.002 * 2**attempt, 0.25)))

@@ -15,36 +15,62 @@ ENGINES = {
     "cockroach": "django_cockroachdb",
     "cockroachdb": "django_cockroachdb",
 }
+SQLITE_FILE = "recall.sqlite3"
+# A server that has vanished, as in a failover, must not hold a thread until the kernel gives up on it.
+PATIENCE = {
+    "connect_timeout": 10,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 30_000,
+}
 
 
-def databases(url: str, *, reader_url: str, ca_file: str, home: Path) -> dict[str, dict[str, Any]]:
-    return {"default": database_settings(url, home)}
+def database_settings(url: str, home: Path, *, ca_file: str = "") -> dict[str, Any]:
+    return _server(url, "DATABASE_URL", ca_file) if url else _sqlite(home / SQLITE_FILE)
 
 
-def database_settings(url: str, home: Path) -> dict[str, Any]:
-    if not url:
-        return _sqlite(home / "recall.sqlite3")
+def reader_settings(url: str, ordinary: dict[str, Any], *, ca_file: str = "") -> dict[str, Any] | None:
+    """SQLite always has a read-only connection. A server has one if `url` names the role."""
+    if ordinary["ENGINE"] not in ENGINES.values():
+        options = {"timeout": LOCK_TIMEOUT_SECONDS, "init_command": "PRAGMA query_only=ON"}
+        return {"NAME": f"{ordinary['NAME'].as_uri()}?mode=ro", "OPTIONS": options}
+    return _server(url, "RECALL_READER_DATABASE_URL", ca_file) if url else None
+
+
+def _server(url: str, variable: str, ca_file: str) -> dict[str, Any]:
     scheme, _, rest = url.partition("://")
     if scheme not in ENGINES:
-        raise ImproperlyConfigured("DATABASE_URL must start with postgres:// or cockroach://, or be unset for SQLite.")
+        raise ImproperlyConfigured(f"{variable} must start with postgres:// or cockroach://, or be unset for SQLite.")
     try:
         parsed = environ.Env.db_url_config(f"postgres://{rest}")
     except ValueError:
         parsed = {}
     if not parsed.get("NAME"):
         # The URL holds a password, so it is never repeated.
-        raise ImproperlyConfigured(f"DATABASE_URL must look like {scheme}://USER:PASSWORD@HOST:PORT/DATABASE.")
+        raise ImproperlyConfigured(f"{variable} must look like {scheme}://USER:PASSWORD@HOST:PORT/DATABASE.")
     return {
         **parsed,
         "ENGINE": ENGINES[scheme],
         "CONN_MAX_AGE": None,
         "CONN_HEALTH_CHECKS": True,
         "OPTIONS": {
-            "connect_timeout": 10,
-            **parsed.get("OPTIONS", {}),
+            **PATIENCE,
+            **_with_tls(parsed.get("OPTIONS", {}), variable, ca_file),
             "isolation_level": ISOLATION_LEVEL_SERIALIZABLE,
         },
     }
+
+
+def _with_tls(options: dict[str, Any], variable: str, ca_file: str) -> dict[str, Any]:
+    """The file wins over a path in the URL, which was often copied from another machine."""
+    if not ca_file:
+        return options
+    if not (path := Path(ca_file).expanduser().absolute()).is_file():
+        raise ImproperlyConfigured(f"RECALL_DATABASE_CA_FILE ({path}) is not a file.")
+    if (mode := options.get("sslmode", "require")) not in ("require", "verify-ca", "verify-full"):
+        raise ImproperlyConfigured(f"{variable} says sslmode={mode}, which would ignore RECALL_DATABASE_CA_FILE.")
+    return {**options, "sslmode": "verify-full" if mode == "require" else mode, "sslrootcert": str(path)}
 
 
 def _sqlite(path: Path) -> dict[str, Any]:

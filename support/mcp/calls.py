@@ -2,6 +2,7 @@
 
 import json
 import logging
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
@@ -15,6 +16,8 @@ from memory.api.viewpoint import Answer, Viewpoint
 from recall_site.api import fields
 from recall_site.api.problems import handle_exception, problem, problem_for
 from recall_site.customers import find_customer
+from recall_site.db.reading import read_only
+from recall_site.db.transactions import rereading
 from recall_site.errors import Forbidden, InvalidField, NotFound, Unavailable
 from recall_site.identifiers import canonical
 from recall_site.models import Role
@@ -46,7 +49,8 @@ def call(access: Access, name: str, arguments: dict[str, Any]) -> Answer:
             data["customer"] = viewpoint.customer
     if at := data.pop("read_timestamp", None):
         viewpoint = replace(viewpoint, at=_in_the_past(at))
-    return tool.run(viewpoint, data)
+    with read_only() if viewpoint.caller.role == Role.READER else nullcontext():
+        return rereading(tool.run)(viewpoint, data)
 
 
 def failure(error: Exception) -> HttpResponse:

@@ -7,6 +7,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 
+from recall_site.db.reading import read_only
 from recall_site.models import Tenant
 from support.public.exhibits import read_exhibits
 
@@ -23,6 +24,11 @@ HEADERS = {
 @csrf_exempt
 @non_atomic_requests  # A stranger's POST must not take the writers' lock just to be refused.
 def public_page(request: HttpRequest) -> HttpResponse:
+    with read_only():
+        return _page(request)
+
+
+def _page(request: HttpRequest) -> HttpResponse:
     name = settings.RECALL_PUBLIC_TENANT
     tenant = Tenant.objects.filter(name=name, is_synthetic=True).first() if name else None
     if tenant is None:

@@ -12,7 +12,8 @@ from django.test import Client
 from django.urls import path
 
 from recall_site import urls
-from recall_site.db import dialects, transactions
+from recall_site.db import transactions
+from recall_site.db.dialects import sqlite
 from recall_site.db.file_lock import file_lock
 from recall_site.models import Customer, Tenant
 from tests.harness.races import race
@@ -115,7 +116,7 @@ def test_sqlite_is_durable(database):
 
 @pytest.mark.only("sqlite")
 def test_a_writer_gives_up_on_a_held_lock_and_reads_go_on(shop, monkeypatch):
-    monkeypatch.setattr(dialects, "LOCK_TIMEOUT_SECONDS", 0.05)
+    monkeypatch.setattr(sqlite, "LOCK_TIMEOUT_SECONDS", 0.05)
 
     with file_lock(f"{connection.settings_dict['NAME']}.lock", timeout_seconds=5):
         assert problem(shop.try_claim("mug"), 503)["code"] == "busy"

@@ -13,6 +13,7 @@ from recall_site.management.base import RecallCommand, require_migrated
 from recall_site.supervision import die_with_supervisor
 from recall_site.text import counted
 from support.dispatching import Dispatcher
+from support.health.heartbeat import SCHEDULED_GOOD_FOR, beat
 from support.sweep import run_due_jobs
 
 SWEEP_EVERY_SECONDS = 0.5
@@ -32,6 +33,7 @@ class Command(RecallCommand):
         require_migrated()
         if options["once"]:
             self.stdout.write(f"Ran {counted(run_due_jobs(), 'job')}.")
+            beat(SCHEDULED_GOOD_FOR)
             return
         connection.close()  # The cluster forks, and a connection must not be shared.
         cluster, stopping = Cluster(), threading.Event()

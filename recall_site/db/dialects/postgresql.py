@@ -1,0 +1,109 @@
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.db import DatabaseError, connection, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
+
+from recall_site.db.dialects.base import Advice, Dialect, Statement, VectorIndex, run, show
+from recall_site.limits import LOCK_TIMEOUT_SECONDS
+
+FAIRNESS_LOCK_ID = int.from_bytes(b"recall")
+OLDEST_PGVECTOR = (0, 8)
+PRED_LOCKS_PER_PAGE = 31
+
+
+class PostgreSQL(Dialect):
+    name = "PostgreSQL"
+    retryable_states = frozenset({"40001", "40P01"})
+
+    def prepare(self, new: BaseDatabaseWrapper) -> None:
+        if new.connection.get_parameter_status("crdb_version"):  # Its console hands out postgresql:// addresses.
+            new.close()
+            raise ImproperlyConfigured("The database is CockroachDB, so DATABASE_URL must start with cockroach://.")
+        with new.cursor() as cursor:
+            # Every tenant shares one HNSW index, so a search must keep going until enough of its own rows turn up.
+            cursor.execute(
+                f"SET lock_timeout = '{LOCK_TIMEOUT_SECONDS}s'; "
+                "SET hnsw.iterative_scan = relaxed_order; SET hnsw.ef_search = 200"
+            )
+
+    @contextmanager
+    def turn(self, *, is_retry: bool) -> Iterator[None]:
+        """First attempts run side by side; a retry runs alone, so it cannot lose again. Only fairness needs this."""
+        if not settings.RECALL_FAIRNESS_LOCK:
+            yield
+            return
+        mode = "" if is_retry else "_shared"
+        run(f"SELECT pg_advisory_lock{mode}({FAIRNESS_LOCK_ID})")
+        try:
+            yield
+        finally:
+            try:
+                run(f"SELECT pg_advisory_unlock{mode}({FAIRNESS_LOCK_ID})")
+            except DatabaseError:
+                connection.close()  # That frees the lock, and the work may well have committed.
+
+    def row_locked_transaction(self) -> AbstractContextManager[None]:
+        return self._transaction("READ COMMITTED")
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        return self._transaction("REPEATABLE READ, READ ONLY")
+
+    @contextmanager
+    def _transaction(self, isolation: str) -> Iterator[None]:
+        with transaction.atomic():
+            run(f"SET TRANSACTION ISOLATION LEVEL {isolation}")
+            yield
+
+    @contextmanager
+    def on_vector_index(self) -> Iterator[None]:
+        # The planner takes a distance to be cheap, and would sort thousands of rows instead.
+        run("SET LOCAL enable_sort = off")
+        yield
+        run("SET LOCAL enable_sort = on")
+
+    def is_served_by(self, index: VectorIndex, query: Statement, *, has_many_rows: bool) -> bool:
+        sql, params = query
+        with self.on_vector_index():
+            plan = "\n".join(run(f"EXPLAIN (COSTS OFF) {sql}", params))
+        return re.search(rf"Index Scan using {index.name} on .*\n\s*Order By:", plan) is not None
+
+    def advice(self) -> list[Advice]:
+        found = [
+            Advice(True, f"{name} is off, so a crash can lose an acknowledged refund.", _set(name, "on"))
+            for name in ("fsync", "synchronous_commit")
+            if show(name) == "off"
+        ]
+        for version in run("SELECT extversion FROM pg_extension WHERE extname = 'vector'"):
+            if tuple(map(int, version.split(".")[:2])) < OLDEST_PGVECTOR:
+                detail = f"pgvector {version} has no iterative scan, so a small tenant's searches can miss."
+                found.append(
+                    Advice(True, detail, "Install pgvector 0.8 or later, and run: ALTER EXTENSION vector UPDATE")
+                )
+        if 0 <= int(show("max_pred_locks_per_page")) < PRED_LOCKS_PER_PAGE:
+            detail = "Claims on orders that were stored together will retry needlessly."
+            found.append(Advice(False, detail, _set("max_pred_locks_per_page", PRED_LOCKS_PER_PAGE)))
+        return found
+
+    def refresh_statistics(self, tables: Sequence[str]) -> None:
+        run(f"ANALYZE {', '.join(map(connection.ops.quote_name, tables))}")
+
+    def room_for_updates_sql(self, table: str) -> list[str]:
+        # An update that fits on its page touches no index, where it would conflict with a neighbour's reads.
+        return [f"ALTER TABLE {table} SET (fillfactor = 80)"]
+
+    def vector_extension_sql(self) -> list[str]:
+        return ["CREATE EXTENSION IF NOT EXISTS vector"]
+
+    def vector_index_sql(self, index: VectorIndex) -> list[str]:
+        name, table, _, column, condition = index
+        return [
+            f"CREATE INDEX IF NOT EXISTS {name} ON {table} USING hnsw ({column} vector_cosine_ops) WHERE {condition}"
+        ]
+
+
+def _set(name: str, value: object) -> str:
+    return f"Set {name} = {value} in PostgreSQL's configuration, and reload it."

@@ -1,0 +1,31 @@
+"""The job worker's sign of life. It goes through the job queue, so a queue that is stuck stops it too."""
+
+from datetime import datetime, timedelta
+
+from django.utils import timezone
+
+from recall_site.db.transactions import row_locked
+from recall_site.models import Heartbeat
+
+BEAT_EVERY_SECONDS = 15
+GOOD_FOR = timedelta(minutes=1)
+# A scheduler runs `recall work --once` every minute at best, and may be late.
+SCHEDULED_GOOD_FOR = timedelta(minutes=3)
+
+
+@row_locked
+def beat(good_for: timedelta = GOOD_FOR) -> None:
+    Heartbeat.objects.bulk_create(
+        [Heartbeat(good_until=timezone.now() + good_for)],
+        update_conflicts=True,
+        unique_fields=["id"],
+        update_fields=["good_until"],
+    )
+
+
+def good_until() -> datetime | None:
+    return Heartbeat.objects.values_list("good_until", flat=True).first()
+
+
+def has_ever_beaten() -> bool:
+    return good_until() is not None
