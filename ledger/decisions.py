@@ -23,6 +23,7 @@ from recall_site.errors import InvalidField, RecallError
 from recall_site.identifiers import digest
 from recall_site.keys import Caller
 from recall_site.money import to_minor
+from recall_site.monitoring.metrics import DECISIONS
 
 PERSONAL_FIELDS = ("customer", "customer_reason", "note", "conversation")
 
@@ -108,6 +109,7 @@ def record(decision: Decision, question: Question, order: Order | None, facts: F
     if verdict.would:
         decision.would_outcome, decision.would_reason = verdict.would.outcome, verdict.would.reason
     execute(insertion(decision), *_consequences(decision, question, order, verdict))
+    DECISIONS.record_on_commit(verdict.outcome, verdict.reason)
     return decision
 
 
