@@ -8,5 +8,10 @@ class RecallSiteConfig(AppConfig):
 
     def ready(self) -> None:
         from recall_site.db.dialects import prepare_connection
+        from recall_site.db.transactions import transaction_retried
+        from recall_site.monitoring.logs import log_whatever_is_uncaught
+        from recall_site.monitoring.metrics import count_retry
 
         connection_created.connect(prepare_connection)
+        transaction_retried.connect(count_retry)
+        log_whatever_is_uncaught()

@@ -13,7 +13,6 @@ from django.urls import get_resolver
 from django.utils.module_loading import import_string
 
 from recall_site.importing.uploads import MAX_REQUEST_BYTES, keep_removing_expired_uploads
-from recall_site.proxies import BehindProxies
 from recall_site.whole_bodies import WholeBodies
 
 THREADS_PER_WORKER = 8
@@ -46,7 +45,19 @@ def create_application() -> Any:
         await (mcp if path in MCP_PATHS else waiting if path.startswith(WAITING_PATHS) else site)(scope, receive, send)
 
     mail_bytes = import_string("support.channels.limits.MAX_MAIL_BYTES")
-    return BehindProxies(WholeBodies(route, larger={"/webhooks/email/": mail_bytes, IMPORT_PATH: MAX_REQUEST_BYTES}))
+    return _guarded(route, larger={"/webhooks/email/": mail_bytes, IMPORT_PATH: MAX_REQUEST_BYTES})
+
+
+def _guarded(application: Any, *, larger: dict[str, int]) -> Any:
+    """Refusals come after the body is read: a client that is still sending would see a broken connection instead."""
+    # These need Django to be set up.
+    from recall_site.key_rates import RefusingFloods
+    from recall_site.monitoring.requests import Monitored
+    from recall_site.protocol import BoundedHeads
+    from recall_site.proxies import BehindProxies
+
+    checked = BoundedHeads(BehindProxies(RefusingFloods(application)))
+    return Monitored(WholeBodies(checked, larger=larger), routes=dict.fromkeys(MCP_PATHS, "/mcp"))
 
 
 def _share_memory_arenas() -> None:

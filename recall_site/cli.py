@@ -9,12 +9,17 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 
+from recall_site.monitoring.logs import SERVICE_VARIABLE
+
 OWN_APPS = ("recall_site", "ledger", "memory", "support")
+SERVICES = (["serve"], ["work"])
 
 
 def main() -> None:
     # A value left over from another project must not pick the database that holds a shop's money.
     os.environ["DJANGO_SETTINGS_MODULE"] = "recall_site.settings"
+    if sys.argv[1:2] in SERVICES:
+        os.environ[SERVICE_VARIABLE] = "1"
     if isinstance(sys.stdout, io.TextIOWrapper):  # A scheduler's bare locale must not stop a £ or garble an export.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:

@@ -1,6 +1,12 @@
 """Every bound on input and waiting. docs/api.md states them for users."""
 
 MAX_BODY_BYTES = 2 * 1024 * 1024
+MAX_URL_BYTES = 16 * 1024
+MAX_HEADER_BYTES = 64 * 1024
+REQUEST_TIMEOUT_SECONDS = 30
+MIN_BODY_BYTES_PER_SECOND = 8 * 1024  # Each such piece of a body adds a second to the time-out.
+KEY_REQUESTS_PER_SECOND = 1_000
+KEY_BURST = 10_000
 MAX_JSON_DEPTH = 16
 MAX_REF_LENGTH = 255
 MAX_NAME_LENGTH = 500

@@ -1,4 +1,5 @@
 from django.contrib import admin
+from django.db.transaction import non_atomic_requests
 from django.urls import include, path, register_converter
 from django.urls.converters import PathConverter
 from django.views.generic import RedirectView
@@ -14,7 +15,7 @@ register_converter(RefConverter, "ref")
 admin.site.unregister([model for model in admin.site._registry if model._meta.app_label == "django_q"])
 
 urlpatterns = [
-    path("", RedirectView.as_view(url="/admin/")),
+    path("", non_atomic_requests(RedirectView.as_view(url="/admin/"))),
     path("admin/", admin.site.urls),
     path("api/schema", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs", SpectacularSwaggerView.as_view(url_name="schema"), name="docs"),

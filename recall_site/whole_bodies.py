@@ -25,11 +25,24 @@ class WholeBodies:
             return
         limit = next((size for start, size in self.larger.items() if scope["path"].startswith(start)), MAX_BODY_BYTES)
         with BytesIO() if limit == MAX_BODY_BYTES else SpooledTemporaryFile(MAX_BODY_BYTES) as body:
-            if (length := await _read(receive, body, limit)) is None:
-                return
+            length = _stated_length(scope) if limit == MAX_BODY_BYTES else 0
+            is_hopeless = length > limit + MAX_DRAINED_BYTES or (length > limit and _awaits_leave(scope))
+            if not is_hopeless:
+                if (read := await _read(receive, body, limit)) is None:
+                    return
+                length = read
             headers = [pair for pair in scope["headers"] if pair[0] not in (b"content-length", b"transfer-encoding")]
             headers.append((b"content-length", b"%d" % length))
             await self.application({**scope, "headers": headers}, _replay(body, receive), send)
+
+
+def _stated_length(scope: Any) -> int:
+    return next((int(value) for name, value in scope["headers"] if name == b"content-length"), 0)
+
+
+def _awaits_leave(scope: Any) -> bool:
+    """The client has sent `Expect: 100-continue`, and no body yet."""
+    return any(name == b"expect" for name, _ in scope["headers"])
 
 
 async def _read(receive: Any, body: IO[bytes], limit: int) -> int | None:

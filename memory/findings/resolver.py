@@ -20,6 +20,7 @@ from recall_site.customers import CustomerDetails, ensure_customers, erased_amon
 from recall_site.db.transactions import snapshot
 from recall_site.keys import Caller
 from recall_site.models import Customer, Role
+from recall_site.monitoring.metrics import FINDINGS
 
 R = TypeVar("R")
 
@@ -105,6 +106,11 @@ class FindingWrite:
             self.relations |= relations or {}
 
     def apply(self, log: Log) -> Written:
+        written = self._apply(log)
+        FINDINGS.record_on_commit(written.operation)
+        return written
+
+    def _apply(self, log: Log) -> Written:
         log.flush()
         log.require_model(self.embedded.embedder)
         (customer,) = ensure_customers(log.tenant_id, [CustomerDetails.named_by(self.draft.customer)])

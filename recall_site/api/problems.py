@@ -13,6 +13,7 @@ from rest_framework import exceptions
 from recall_site.api.fields import field_errors
 from recall_site.errors import InvalidField, RecallError, Unavailable
 from recall_site.limits import MAX_BODY_BYTES
+from recall_site.monitoring.current import note
 
 MAX_LISTED_ERRORS = 20
 
@@ -45,16 +46,25 @@ async def send_response(response: HttpResponse, send: Any) -> None:
 
 def handle_exception(error: Exception, context: Any) -> HttpResponse | None:
     """DRF's hook. Anything else, a serialisation failure above all, goes on up to the retry middleware."""
+    _note_limit(error)
     if isinstance(error, RecallError):
         return problem_for(error)
     if isinstance(error, exceptions.ValidationError):
         return _invalid(list(field_errors(error.detail)))
     if isinstance(error, exceptions.APIException):
         response = problem(error.status_code, str(error.get_codes()), str(error.detail))
-        if challenge := getattr(error, "auth_header", None):
-            response["WWW-Authenticate"] = challenge
+        if response.status_code == HTTPStatus.UNAUTHORIZED:
+            response["WWW-Authenticate"] = "Bearer"
         return response
     return None
+
+
+def _note_limit(error: Exception) -> None:
+    if isinstance(error, exceptions.ValidationError):
+        if any(getattr(one.problem, "code", "") in ("max_length", "max_value") for one in field_errors(error.detail)):
+            note(limit="field")
+    elif isinstance(error, RecallError | exceptions.ParseError) and str(error).endswith("levels deep."):
+        note(limit="nesting")
 
 
 def _invalid(errors: list[InvalidField]) -> JsonResponse:

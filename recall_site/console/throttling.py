@@ -8,6 +8,7 @@ from django.utils.crypto import salted_hmac
 
 from recall_site.db.transactions import row_locked
 from recall_site.models import LoginAttempt
+from recall_site.monitoring.current import note
 
 WINDOW = timedelta(minutes=15)
 MAX_FOR_A_NAME_FROM_AN_ADDRESS = 5
@@ -24,18 +25,24 @@ def _digests(name: str, address: str) -> dict[str, str]:
 
 def may_try(name: str, address: str) -> bool:
     digests = _digests(name, address)
-    attempt = row_locked(LoginAttempt.objects.create)(**digests)
+    if _is_within_limits(digests, more=1):  # Looked at first, so that a refusal takes no writer's lock.
+        attempt = row_locked(LoginAttempt.objects.create)(**digests)
+        if _is_within_limits(digests, more=0):
+            return True
+        row_locked(attempt.delete)()  # Being refused does not lengthen the wait.
+    note(limit="login")
+    return False
+
+
+def _is_within_limits(digests: dict[str, str], *, more: int) -> bool:
     by_name, by_address = (Q(**{field: digest}) for field, digest in digests.items())
-    recent = LoginAttempt.objects.filter(created_at__gt=attempt.created_at - WINDOW)
+    recent = LoginAttempt.objects.filter(created_at__gt=timezone.now() - WINDOW)
     limits = {
         by_name & by_address: MAX_FOR_A_NAME_FROM_AN_ADDRESS,
         by_name: MAX_FOR_A_NAME,
         by_address: MAX_FROM_AN_ADDRESS,
     }
-    if all(recent.filter(who).count() <= limit for who, limit in limits.items()):
-        return True
-    row_locked(attempt.delete)()  # Being refused does not lengthen the wait.
-    return False
+    return all(recent.filter(who).count() + more <= limit for who, limit in limits.items())
 
 
 @row_locked

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.deprecation import MiddlewareMixin
 
+from recall_site.api.access import screen_write
 from recall_site.api.problems import problem_for
 from recall_site.db.transactions import Busy, serializable
 
@@ -26,6 +27,8 @@ class RetryMiddleware(MiddlewareMixin):
         if request.method in SAFE_METHODS or _is_exempt(request, view):
             return None
         rewind = _checkpoint(request)
+        if _is_keyed(view) and (refusal := screen_write(request, view.cls)):  # type: ignore[attr-defined]
+            return refusal
 
         @serializable
         def attempt() -> HttpResponseBase:
@@ -43,8 +46,19 @@ class RetryMiddleware(MiddlewareMixin):
 
 
 def _is_exempt(request: HttpRequest, view: Callable[..., HttpResponseBase]) -> bool:
+    """Also a request that its view is sure to turn away, which must not take the writers' lock for that."""
     match = request.resolver_match
-    return hasattr(view, "_non_atomic_requests") or (match is not None and match.view_name in EXEMPT_VIEWS)
+    if hasattr(view, "_non_atomic_requests") or (match is not None and match.view_name in EXEMPT_VIEWS):
+        return True
+    if view_class := getattr(view, "view_class", None):
+        method = (request.method or "").lower()
+        if method not in view_class.http_method_names or not hasattr(view_class, method):
+            return True
+    return match is not None and match.app_name == "admin" and not hasattr(request, "staff")
+
+
+def _is_keyed(view: Callable[..., HttpResponseBase]) -> bool:
+    return hasattr(getattr(view, "cls", None), "writer_roles")
 
 
 def _checkpoint(request: Any) -> Callable[[], None]:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -56,4 +57,4 @@ class Threads(ThreadPoolExecutor):
             finally:
                 close_old_connections()
 
-        return await asyncio.get_running_loop().run_in_executor(self, between_checks)
+        return await asyncio.get_running_loop().run_in_executor(self, copy_context().run, between_checks)

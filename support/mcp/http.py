@@ -8,6 +8,7 @@ from django.http.request import split_domain_port, validate_host
 
 from recall_site.api.problems import problem, send_response, too_large
 from recall_site.errors import Forbidden, InvalidField, RecallError
+from recall_site.key_rates import count_request
 from recall_site.limits import MAX_BODY_BYTES
 from support.mcp.access import Access, Threads, Unauthenticated, stated_customer
 from support.mcp.calls import failure
@@ -41,7 +42,7 @@ class Endpoint:
         if scheme.lower() != "bearer" or not key.strip():
             raise Unauthenticated("Send a key in the header `Authorization: Bearer KEY`.", code="not_authenticated")
         access = Access(key.strip(), stated_customer(_header(scope, CUSTOMER_HEADER), where=CUSTOMER_HEADER))
-        access.caller()
+        count_request(access.key, access.caller())
         if scope["method"] != "POST":
             return problem(405, "method_not_allowed", "This MCP server keeps no sessions, and takes only POST.")
         # Here, so that only a worker that is sent a valid key loads the SDK, and not on its event loop.

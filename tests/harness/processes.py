@@ -20,16 +20,19 @@ def recall(*arguments, program=RECALL, cwd=None, **environment):
 
 
 class Server:
-    def __init__(self, *arguments, worker=False, program=RECALL, cwd=None, **environment):
-        """A worker serves every tenant, so only tests that are about it start one."""
+    def __init__(self, *arguments, worker=False, program=RECALL, cwd=None, log=None, **environment):
+        """A worker serves every tenant, so only tests that are about it start one. `log` is a file for stderr."""
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.command = [*program, "serve", "--port", str(self.port), *arguments, *([] if worker else ["--no-worker"])]
-        self.cwd, self.environment = cwd, environment
+        self.cwd, self.log = cwd, log
+        self.environment = environment if log else {"RECALL_LOG_LEVEL": "warning"} | environment
 
     def start(self):
         environment = os.environ | self.environment
-        self.process = subprocess.Popen(self.command, env=environment, cwd=self.cwd, stdout=subprocess.DEVNULL)
+        self.process = subprocess.Popen(
+            self.command, env=environment, cwd=self.cwd, stdout=subprocess.DEVNULL, stderr=self.log
+        )
         deadline = time.monotonic() + 90
         while time.monotonic() < deadline and self.process.poll() is None:
             try:

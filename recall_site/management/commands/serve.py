@@ -14,6 +14,7 @@ from recall_site.limits import LOCK_TIMEOUT_SECONDS
 from recall_site.management.base import RecallCommand, require_migrated
 from recall_site.model_clients.addresses import check_model_settings
 from recall_site.proxies import PROXY_ADVICE
+from recall_site.server_folder import new_server_folder
 from recall_site.signals import server_starting
 from recall_site.supervision import supervised_worker
 
@@ -48,8 +49,8 @@ class Command(RecallCommand):
             logger.warning("Only local requests will be served. For RECALL_PUBLIC_URL to work, %s.", PROXY_ADVICE)
         # uvicorn raises the signal again once it has stopped; without a handler that would be a failing exit.
         signal.signal(signal.SIGTERM, lambda *_: None)
-        server_starting.send(sender=Command)
-        with nullcontext() if options["no_worker"] else supervised_worker():
+        with new_server_folder(), nullcontext() if options["no_worker"] else supervised_worker():
+            server_starting.send(sender=Command)
             self._serve(host, port, workers)
 
     def _serve(self, host: str, port: int, workers: int) -> None:
@@ -59,9 +60,10 @@ class Command(RecallCommand):
             host=host,
             port=port,
             workers=workers,
-            lifespan="off",
+            http="recall_site.protocol:BoundedProtocol",
+            lifespan="on",
             ws="none",
-            log_level="warning",
+            log_config=None,
             access_log=False,  # Addresses can name customers.
             server_header=False,
             proxy_headers=False,  # Otherwise any local client is believed. RECALL_PROXIES decides.

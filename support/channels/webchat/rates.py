@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from recall_site.db.bases import first_id_at
 from recall_site.errors import Unavailable
+from recall_site.monitoring.current import note
 from support.channels.webchat.limits import ANONYMOUS_RATES, DAY, HOUR, MINUTE, VISITOR_RATES, Rate
 from support.channels.webchat.visitors import Visitor
 from support.models import Message, Transport
@@ -39,6 +40,7 @@ def check_rates(visitor: Visitor, message_id: str, *, has_photo: bool) -> None:
                     code="too_many_photos" if rate.photos_only else code,
                 )
                 error.retry_after_seconds = seconds
+                note(limit="web_chat")
                 raise error
 
 

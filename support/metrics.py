@@ -1,0 +1,77 @@
+"""`/metrics`: what this server has counted, and how the queues stand in the database."""
+
+import hmac
+import logging
+from collections.abc import Iterable
+from types import SimpleNamespace
+from typing import Any
+
+from django.conf import settings
+from django.db import Error
+from django.db.models import Count
+from django.db.transaction import non_atomic_requests
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_safe
+
+from ledger.models import Refund, Review
+from memory.models import Conflict
+from recall_site.api.access import bearer_key
+from recall_site.api.problems import problem
+from recall_site.models import Tenant
+from recall_site.monitoring.metrics import recorded
+
+logger = logging.getLogger(__name__)
+
+# Counting those that succeeded would read the whole ledger at every scrape.
+COUNTED_STATUSES = [status for status in Refund.Status.values if status != Refund.Status.SUCCEEDED]
+
+
+@csrf_exempt
+@non_atomic_requests
+@require_safe
+def metrics(request: HttpRequest) -> HttpResponse:
+    if not settings.RECALL_METRICS_KEY:
+        return problem(404, "metrics_off", "Metrics are off. Set RECALL_METRICS_KEY and start the server again.")
+    if not hmac.compare_digest(bearer_key(request).encode("latin-1"), settings.RECALL_METRICS_KEY.encode()):
+        response = problem(401, "not_authenticated", "Send RECALL_METRICS_KEY as `Authorization: Bearer KEY`.")
+        response["WWW-Authenticate"] = "Bearer"
+        return response
+    from prometheus_client import generate_latest
+
+    everything: Any = SimpleNamespace(collect=lambda: [*recorded(), *_gauges()])
+    return HttpResponse(generate_latest(everything), content_type="text/plain; version=0.0.4; charset=utf-8")
+
+
+def _gauges() -> Iterable[Any]:
+    from prometheus_client.core import GaugeMetricFamily as Gauge
+
+    # Each of these indexes starts with the tenant.
+    everywhere, now = {"tenant__in": Tenant.objects.values("pk")}, timezone.now()
+    up = "recall_database_up", "Whether the gauges could be read."
+    try:
+        reviews, conflicts = (
+            model.objects.filter(closed_at=None, **everywhere).count() for model in (Review, Conflict)
+        )
+        refunds = Refund.objects.filter(status__in=COUNTED_STATUSES, **everywhere)
+        by_status = dict(refunds.values_list("status").annotate(count=Count("*")))
+        due = Refund.objects.filter(next_attempt_at__lte=now).order_by("next_attempt_at")
+        oldest = due.values_list("next_attempt_at", flat=True).first() or now
+    except Error as error:  # The counters are wanted most when the database is down.
+        logger.warning("The gauges could not be read: %s", error)
+        return [Gauge(*up, value=0)]
+    payouts = Gauge("recall_payouts", "Refunds that have not succeeded.", labels=["status"])
+    for status in COUNTED_STATUSES:
+        payouts.add_metric([status], by_status.get(status, 0))
+    return [
+        Gauge(*up, value=1),
+        Gauge("recall_open_reviews", "Claims that wait for staff.", value=reviews),
+        Gauge("recall_open_conflicts", "Conflicts that wait for staff.", value=conflicts),
+        payouts,
+        Gauge(
+            "recall_payout_overdue_seconds",
+            "How long the oldest due payout has been due.",
+            (now - oldest).total_seconds(),
+        ),
+    ]
