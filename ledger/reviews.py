@@ -6,6 +6,7 @@ from decimal import Decimal
 from uuid import UUID
 
 from ledger.callbacks import call_back
+from ledger.controls import require_recovered
 from ledger.decisions import record
 from ledger.gathering import Question, gather
 from ledger.models import Callback, Decision, Order, Review
@@ -82,6 +83,8 @@ def answer_review(
         given = waiting.resolution
         raise AlreadyAnswered(given, is_a_repeat=given.agent == staff and _says(given, answer, amount))
     outlook = _outlook(waiting, answer, lock=True)
+    if outlook.facts.paused and answer == StaffAnswer.APPROVE:
+        require_recovered(review.tenant_id)  # This very claim may have been approved and paid after the backup.
     if (outlook.verdict.outcome == Outcome.APPROVED or amount is not None) and outlook.mark != seen:
         raise ChangedSinceSeen("The order has changed since you opened this claim. Nothing was paid; look again.")
     if amount is not None:

@@ -12,7 +12,7 @@ from ledger.controls import SWITCHED, set_controls
 from ledger.models import Connection, Controls
 from recall_site.console.bases import ShopAdmin
 from recall_site.console.staff import staff_of
-from recall_site.errors import InvalidField
+from recall_site.errors import InvalidField, Refused
 from recall_site.models import StaffRole, Tenant
 
 CONNECTIONS = {
@@ -48,6 +48,8 @@ class ControlsAdmin(ShopAdmin):
                         section.save(staff.tenant, staff.name)
             except InvalidField as error:
                 section.add_error(error.field, error.problem)
+            except Refused as error:
+                section.add_error(None, str(error))
             else:
                 is_changed = any(section.has_changed() for section in sections)
                 messages.success(request, "Saved the settings." if is_changed else "Nothing was changed.")
@@ -67,7 +69,11 @@ class ControlsAdmin(ShopAdmin):
             raise BadRequest
         if not paused:
             staff.require(StaffRole.OWNER)
-        set_controls(tenant_id=staff.tenant.id, actor=staff.name, paused=paused)
+        try:
+            set_controls(tenant_id=staff.tenant.id, actor=staff.name, paused=paused)
+        except Refused as error:
+            messages.warning(request, str(error))
+            return redirect("admin:ledger_recovery_changelist")
         messages.success(request, SWITCHED["paused", paused])
         return redirect("admin:index")
 

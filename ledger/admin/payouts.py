@@ -9,6 +9,7 @@ from django.http import HttpRequest
 
 from ledger.admin.listing import Downloadable, LedgerQueue, column, time_column
 from ledger.admin.records import RefundList, amount, refund_context, status
+from ledger.controls import open_recovery
 from ledger.differences import close_difference
 from ledger.models import Difference, Payout
 from ledger.payouts.deciding import Choice, choices_for, decide_payout, lookalike, mark_of
@@ -73,6 +74,7 @@ class PayoutAdmin(RefundList, QueueAdmin):
             "title": f"Payout of {refund} on order {refund.order}",
             **refund_context(refund),
             "warning": what_has_changed(refund),
+            "recovery": open_recovery(refund.tenant_id),
             "lookalike": lookalike(refund),
             "choices": choices_for(refund) if staff_of(request).may_review else [],
             "seen": mark_of(refund),

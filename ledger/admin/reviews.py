@@ -12,6 +12,7 @@ from django.shortcuts import redirect
 
 from ledger.admin.claims import claim_context, order_context
 from ledger.admin.listing import ChannelFilter, LedgerQueue, column, time_column
+from ledger.controls import open_recovery
 from ledger.decisions import payout_has_failed
 from ledger.models import Decision, Review
 from ledger.reviews import AlreadyAnswered, answer_review, approval_outlook
@@ -125,6 +126,7 @@ class ReviewAdmin(LedgerQueue):
             if payout_has_failed(decision)
             else plainly(explanation(facts, decision.reason, decision.amount_minor)),
             "outlook": outlook,
+            "recovery": outlook.facts.paused and open_recovery(review.tenant_id),
             "part": part_in_words(outlook.facts),
             "claimed_lines": {share.line_id for share in verdict.shares},
             "lines_changed": outlook.facts.claim != facts.claim,

@@ -3,6 +3,7 @@ from ledger.models.decisions import Decision, Review
 from ledger.models.history import PastOrder
 from ledger.models.orders import ExternalRefund, Order, OrderLine
 from ledger.models.policies import Controls, Policy
+from ledger.models.recovery import Recovery
 from ledger.models.refunds import Difference, Payout, Refund
 
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "PastOrder",
     "Payout",
     "Policy",
+    "Recovery",
     "Refund",
     "Review",
 ]

@@ -7,6 +7,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from ledger.controls import require_recovered
 from ledger.history import keep_past
 from ledger.models import ExternalRefund, Refund
 from ledger.payouts.settling import clear_doubt, fail, lock, succeed
@@ -54,6 +55,8 @@ def decide_payout(*, refund_id: UUID, choice: Choice, staff: str, seen: str) -> 
         raise Refused("Recall is asking the provider about this payout right now. Try again in a minute.")
     if choice not in choices_for(refund) or seen != mark_of(refund):
         raise Refused("This payout or its order has changed since you opened it. Nothing was done; look again.")
+    if choice == Choice.RELEASE:
+        require_recovered(refund.tenant_id)
     order = refund.order
     if other := lookalike(refund):
         keep_past(order)

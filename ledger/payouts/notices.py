@@ -157,7 +157,8 @@ def _weigh(external: ExternalRefund, provider: str, notice: RefundNotice) -> Non
         )
     elif provider == Connection.Kind.SHOPIFY and notice.progress == Progress.PENDING:
         external.standing = Standing.DOUBTFUL
-    else:
+    # One under an id of ours that the ledger lacks was sent after a backup, so it is none of the manual ones.
+    elif not notice.our_id or order.refunds.filter(pk=notice.our_id).exists():
         # Staff pay our manual refunds in the very system that now reports one of the same amount.
         manual = order.refunds.filter(provider="", provider_ref="", amount_minor=notice.amount_minor)
         claimed = order.external_refunds.exclude(maybe_refund_id=None).values("maybe_refund_id")

@@ -8,12 +8,14 @@ from django.db.models import Q
 from django.utils import timezone
 
 from ledger.connections import PROVIDERS
+from ledger.controls import open_recovery
 from ledger.differences import list_difference
 from ledger.models import Connection, Order, Refund
 from ledger.payouts.notices import take_notice
 from ledger.payouts.paying import SLOW_AFTER
 from ledger.payouts.providers import provider_for
 from ledger.payouts.reports import Progress, Provider, RefundNotice, Unanswered
+from ledger.recovery import note_reconciled
 from recall_site.db.transactions import row_locked
 from recall_site.money import display
 
@@ -47,15 +49,21 @@ def reconcile_on_schedule(connection_id: UUID) -> None:
 def _reconcile(tenant_id: UUID, name: str, days: int, result: Reconciled) -> None:
     started = timezone.now()
     since, compared = started - timedelta(days=days), set()
-    sent = Refund.objects.filter(tenant_id=tenant_id, provider=name, first_sent_at__lt=started)
-    sent = sent.filter(Q(first_sent_at__gte=since) | Q(status__in=[Status.SENT, Status.UNKNOWN]))
+    ours, unsent = Refund.objects.filter(tenant_id=tenant_id, provider=name), Refund.objects.none()
+    recovery = open_recovery(tenant_id)
+    if recovery:
+        # However old the backup: what it has as paid may have failed since, and what it has as unsent been paid.
+        since = min(since, recovery.backup_taken_at - timedelta(days=WINDOW_DAYS))
+        unsent = ours.filter(status__in=[Status.QUEUED, Status.HELD])
+    sent = ours.filter(Q(first_sent_at__gte=since) | Q(status__in=[Status.SENT, Status.UNKNOWN]))
+    sent = sent.filter(first_sent_at__lt=started)
     errors: list[str] = []
     try:
         provider = provider_for(tenant_id, name)
         for notice in provider.refunds_since(since):
             _compare(tenant_id, name, notice, result)
             compared.add(notice.our_id)
-        for id in [id for id in sent.values_list("id", flat=True) if id not in compared]:
+        for id in [id for id in (sent | unsent).values_list("id", flat=True) if id not in compared]:
             try:
                 _look_for(provider, Refund.objects.get(pk=id), result)
             except Unanswered as error:  # One payment that cannot be read must not hide the others.
@@ -64,6 +72,8 @@ def _reconcile(tenant_id: UUID, name: str, days: int, result: Reconciled) -> Non
                     break
     except Unanswered as error:
         errors.append(str(error))
+    if recovery and not errors:
+        note_reconciled(recovery_id=recovery.id, provider=name)
     for error_text in dict.fromkeys(errors):
         result.errors.append(error_text)
         list_difference(
@@ -78,7 +88,8 @@ def _look_for(provider: Provider, refund: Refund, result: Reconciled) -> None:
     for notice in notices:
         _compare(refund.tenant_id, refund.provider, notice, result)
     is_there = any(notice.is_about(refund) for notice in notices)
-    if not is_there and refund.status != Status.FAILED and (refund.provider_ref or refund.next_attempt_at is None):
+    is_expected = refund.status not in (Status.FAILED, Status.QUEUED, Status.HELD)
+    if is_expected and not is_there and (refund.provider_ref or refund.next_attempt_at is None):
         summary = f"Refund {refund.id} ({refund}) is {refund.status} here, but {refund.provider} has no record of it."
         list_difference(refund.tenant_id, summary, refund.order)
 

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
 from ledger.budgets import against_limits, start_of_day
-from ledger.controls import read_controls
+from ledger.controls import open_recovery, read_controls
 from ledger.models import Refund
 from ledger.policies import policy_facts
 from ledger.rules.facts import Reason
@@ -32,6 +32,7 @@ def home(request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
     page = {
         "title": "Home",
         "controls": controls,
+        "recovery": controls.paused and open_recovery(tenant.id),
         "steps": [] if latest else steps,
         "is_ready": is_ready,
         "lengths": lengths,

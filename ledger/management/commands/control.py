@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from ledger.budgets import budget_use
-from ledger.controls import set_controls
+from ledger.controls import open_recovery, set_controls
 from ledger.policies import policy_facts
 from recall_site.customers import find_customer, set_hold
 from recall_site.errors import NotFound
@@ -35,6 +35,8 @@ class Command(RecallCommand):
         shadow = {"on": True, "off": False}.get(options["shadow"])
         controls = set_controls(tenant_id=tenant.id, actor="control", paused=options["paused"], shadow=shadow)
         self.stdout.write(f"Refunds are {'paused' if controls.paused else 'running'}.")
+        if open_recovery(tenant.id):
+            self.stdout.write("They stay paused after the restore. `recall recover` shows what is left to do.")
         self.stdout.write(f"Shadow mode is {'on' if controls.shadow else 'off'}.")
         if not (uses := budget_use(tenant.id, policy_facts(controls.policy_id))):
             self.stdout.write("The policy sets no daily limit.")

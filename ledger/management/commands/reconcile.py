@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from ledger.controls import read_controls
+from ledger.controls import open_recovery, read_controls
 from ledger.models import Difference
 from ledger.payouts.reconciling import WINDOW_DAYS, reconcile
 from recall_site.errors import RecallError
@@ -34,3 +34,5 @@ class Command(RecallCommand):
             self.stdout.write(f"- {one_line(difference.summary, 1000)}")
         if result.errors:
             raise RecallError(f"The comparison is not complete. {result.errors[0]}")
+        if open_recovery(tenant.id):
+            self.stdout.write("Refunds stay paused after the restore. `recall recover` shows what is left to do.")

@@ -1,0 +1,76 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from ledger.controls import open_recovery
+from ledger.models import Recovery, Refund
+from ledger.payouts.deciding import Choice, decide_payout, mark_of
+from ledger.recovery import confirm_recovery, enter_payment, entered_payments, remove_payment, unpaid_by_hand
+from ledger.recovery_steps import steps_in_words
+from recall_site.api.fields import blaming
+from recall_site.errors import NotFound, RecallError, Refused
+from recall_site.ids import as_uuid
+from recall_site.management.base import RecallCommand
+from recall_site.models import Tenant
+from recall_site.money import display, parse_amount
+from recall_site.text import is_storable, one_line
+
+ACTOR = "recover"
+
+
+class Command(RecallCommand):
+    help = "After a restore, enter the payments made since the backup, and confirm. On its own, it shows what is left."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        super().add_arguments(parser)
+        step = parser.add_mutually_exclusive_group()
+        step.add_argument("--paid", metavar="REFUND_ID", help="mark a manual refund as paid")
+        step.add_argument("--enter", nargs=3, metavar=("ORDER", "AMOUNT", "REFERENCE"), help="enter another payment")
+        step.add_argument("--remove", nargs=2, metavar=("ORDER", "REFERENCE"), help="remove one entered by mistake")
+        step.add_argument("--confirm", action="store_true", help="say that nothing is missing, which resumes refunds")
+
+    def run(self, tenant: Tenant, /, **options: Any) -> None:
+        if not all(map(is_storable, options["enter"] or options["remove"] or ())):
+            raise RecallError("An argument is not valid text.")
+        if options["paid"]:
+            self._mark_paid(tenant, options["paid"])
+        elif options["enter"]:
+            self._enter(tenant, *options["enter"])
+        elif options["remove"]:
+            order, reference = options["remove"]
+            remove_payment(tenant_id=tenant.id, order=order, reference=reference, actor=ACTOR)
+            self.stdout.write("The payment is removed.")
+        elif options["confirm"]:
+            was_running = confirm_recovery(tenant_id=tenant.id, actor=ACTOR).was_running
+            state = "are running" if was_running else "stay paused, as they were in the backup, until they are resumed"
+            self.stdout.write(f"Confirmed. Refunds {state}.")
+        elif recovery := open_recovery(tenant.id):
+            self._show(recovery)
+        else:
+            self.stdout.write("This shop is not recovering from a restore.")
+
+    def _mark_paid(self, tenant: Tenant, id: str) -> None:
+        if open_recovery(tenant.id) is None:
+            raise Refused("This shop is not recovering from a restore, so nothing was done.")
+        refund: Refund | None = unpaid_by_hand(tenant.id).filter(pk=as_uuid(id)).first()
+        if refund is None:
+            raise NotFound("No manual refund with that id waits to be paid. `recall recover` lists those that do.")
+        decide_payout(refund_id=refund.id, choice=Choice.PAID, staff=ACTOR, seen=mark_of(refund))
+        self.stdout.write(one_line(f"The refund of {refund} on order {refund.order} is marked as paid.", 500))
+
+    def _enter(self, tenant: Tenant, ref: str, amount: str, reference: str) -> None:
+        with blaming("amount"):
+            parsed = parse_amount(amount)
+        order = enter_payment(tenant_id=tenant.id, order=ref, amount=parsed, reference=reference, actor=ACTOR).order
+        left = display(order.remaining_minor, order.currency)
+        self.stdout.write(one_line(f"The payment is entered. Order {order} has {left} left to refund.", 500))
+
+    def _show(self, recovery: Recovery) -> None:
+        self.stdout.write("Refunds and payouts are paused until these are done.")
+        for number, step in enumerate(steps_in_words(recovery), 1):
+            self.stdout.write(f"{number}. {step}")
+        for refund in unpaid_by_hand(recovery.tenant_id).iterator():
+            self.stdout.write(one_line(f"Unpaid: {refund.id}, {refund} on order {refund.order}", 500))
+        for payment in entered_payments(recovery):
+            amount = display(payment.amount_minor, payment.order.currency)
+            self.stdout.write(one_line(f"Entered: {amount} on order {payment.order}, {payment.ref}", 800))

@@ -1,0 +1,36 @@
+"""Takes a backup of every tenant, as one moment had them, while the server goes on."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from django.utils import timezone
+
+from recall_site.db.bulk_loading import require_whole
+from recall_site.db.dialects import dialect
+from recall_site.db.transactions import long_snapshot
+from recall_site.progress import Progress, unwatched
+from support.backup.container import FORMAT, VERSION, Header, TableStart, writing
+from support.backup.schema import applied_schema
+
+
+@dataclass(frozen=True)
+class Taken:
+    at: datetime
+    rows: dict[str, int]  # By table.
+
+
+def take_backup(*, path: Path, progress: Progress = unwatched) -> Taken:
+    require_whole()
+    schema = applied_schema()
+    taken = Taken(timezone.now(), dict.fromkeys(schema.tables, 0))  # Before the snapshot: it holds all that is older.
+    with writing(path) as file, long_snapshot():
+        file.write([Header(FORMAT, VERSION, taken.at, dialect().name, schema.last)])
+        advance = progress("Tables", len(schema.tables))
+        for table in schema.tables.values():
+            file.write([TableStart(table.name, table.columns)])
+            for page in table.pages():
+                file.write(page)
+                taken.rows[table.name] += len(page)
+            advance(1)
+    return taken

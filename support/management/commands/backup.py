@@ -1,0 +1,27 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from recall_site.management.base import RecallCommand
+from recall_site.text import counted
+from support.backup.taking import take_backup
+
+
+class Command(RecallCommand):
+    help = "Write every tenant's data to one file. It is safe while the server runs."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE", help="an earlier backup of that name is replaced")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        with self.progress() as progress:
+            taken = take_backup(path=options["file"], progress=progress)
+        self.stdout.write(
+            f"Backed up {counted(sum(taken.rows.values()), 'row')} as of {taken.at:%Y-%m-%d %H:%M:%S} UTC "
+            f"to {options['file']} ({options['file'].stat().st_size / 1e6:,.1f} MB)."
+        )
+        if taken.rows.get("ledger_connection"):
+            self.stdout.write("Its connections can be read only with this install's secret key. Keep that as well.")
+        if taken.rows.get("support_artefact"):
+            self.stdout.write("Attachments and transcripts are not in it. They are in RECALL_ARTEFACTS.")
