@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
+from typing import TypeVar
 from urllib.parse import urlsplit
 from uuid import UUID
 
@@ -22,6 +23,8 @@ from support.audit import queries
 from support.audit.figures import Figures
 from support.audit.limits import CLOUD_PAGE_ROWS, CLOUD_TIMEOUT_SECONDS, MAX_CLOUD_ATTEMPTS, MAX_CLOUD_QUERIES
 from support.audit.measuring import Row, Select, measure
+
+R = TypeVar("R")
 
 TEXT_COLUMNS = {"kind", "status", "name", "source", "chain", "other", "finding", "written_at"}
 
@@ -66,6 +69,15 @@ def _is_private(url: str) -> bool:
 
 
 def read_figures(tenant_id: UUID) -> Figures:
+    return _selecting(lambda select: _of_one_moment(select, tenant_id))
+
+
+def probe(tenant_id: UUID | None) -> None:
+    """One SELECT, which raises whatever an audit of this tenant would meet first."""
+    _selecting(lambda select: _head(select, tenant_id) if tenant_id else select("SELECT 1 AS answer"))
+
+
+def _selecting(work: Callable[[Select], R]) -> R:
     cluster = configured_cluster()
     refusals: list[int] = []
     try:
@@ -73,8 +85,7 @@ def read_figures(tenant_id: UUID) -> Figures:
             start_blocking_portal() as portal,
             portal.wrap_async_context_manager(_connect(cluster, refusals)) as client,
         ):
-            pages = Pages(partial(portal.call, client.call_tool, "select_query"), cluster.database)
-            return _of_one_moment(pages, tenant_id)
+            return work(Pages(partial(portal.call, client.call_tool, "select_query"), cluster.database))
     except Exception as error:  # The SDK raises its own errors, httpx's and pydantic's, in groups.
         raise _explained(error, refusals) from None
 
@@ -107,15 +118,20 @@ def _explained(error: BaseException, refusals: list[int]) -> RecallError:
     return CloudFailed(f"could not be reached, or gave no usable answer ({type(error).__name__})")
 
 
+def _head(select: Select, tenant_id: UUID) -> Row:
+    if not (heads := select(queries.head(tenant_id))):
+        raise CloudFailed("does not hold this tenant. Check that DATABASE_URL names the same cluster")
+    return heads[0]
+
+
 def _of_one_moment(select: Select, tenant_id: UUID) -> Figures:
     """Each SELECT is a transaction of its own, so all name one log position. What that cannot fix is watched for."""
     for _ in range(MAX_CLOUD_ATTEMPTS):
-        if not (heads := select(queries.head(tenant_id))):
-            raise CloudFailed("does not hold this tenant. Check that DATABASE_URL names the same cluster")
-        written_at = datetime.fromisoformat(heads[0]["written_at"])
+        head = _head(select, tenant_id)
+        written_at = datetime.fromisoformat(head["written_at"])
         moment = max(timezone.now(), written_at if written_at.tzinfo else written_at.replace(tzinfo=UTC))
-        figures = measure(select, queries.Queries(tenant_id, heads[0]["position"], moment))
-        if select(queries.head(tenant_id))[0]["rewrites"] == heads[0]["rewrites"]:
+        figures = measure(select, queries.Queries(tenant_id, head["position"], moment))
+        if select(queries.head(tenant_id))[0]["rewrites"] == head["rewrites"]:
             return figures
     raise Unavailable("Erasures or changes of settings kept interrupting the audit. Run it again.", code="busy")
 

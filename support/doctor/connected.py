@@ -1,0 +1,35 @@
+"""A connection as its check sees it."""
+
+import shlex
+from dataclasses import dataclass, field
+from email.utils import parseaddr
+
+from django.conf import settings
+
+from ledger.models import Connection
+
+# Connecting again replaces every setting, so a fix names all of them. An address can be a secret, and is left out.
+SHOWN_FLAGS = ("provider", "from", "region", "domain", "template")
+
+
+@dataclass(frozen=True)
+class Connected:
+    row: Connection
+    values: dict[str, str] = field(repr=False)
+
+    @property
+    def command(self) -> str:
+        """The one that makes this connection again."""
+        words = ["recall", "connect", self.row.kind, "--tenant", self.row.tenant.name]
+        flags = {"agent": self.row.agent, **{name: self.values.get(name) for name in SHOWN_FLAGS}}
+        for name, value in (flags | {"url": self.values.get("url") and "URL"}).items():
+            words += [f"--{name}", value] if value else []
+        return shlex.join(words)
+
+    @property
+    def webhook(self) -> str:
+        return f"{settings.RECALL_PUBLIC_URL}/webhooks/{self.row.kind}/{self.row.tenant.name}"
+
+    @property
+    def sending_domain(self) -> str:
+        return self.values.get("domain") or parseaddr(self.values["from"])[1].rpartition("@")[2]
