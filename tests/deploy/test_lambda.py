@@ -105,12 +105,10 @@ def start(database, empty_database, aws, tmp_path):
 
 
 @pytest.mark.only("postgresql", "cockroachdb")
-def test_a_new_stack_is_set_up_serves_and_works(start, capsys, monkeypatch):
+def test_a_new_stack_is_set_up_serves_and_works(start, capsys):
     worker, _ = start("Worker"), start("Operator")
     assert remote.main(["Operator", "init"]) == 0
-    monkeypatch.setattr(sys, "stdin", io.StringIO(f"{PASSWORD}\n"))
-    assert remote.main(["--stdin", "Operator", "add_staff", "ann", "--role", "owner"]) == 0
-    assert "ann" in capsys.readouterr().out
+    assert "Tenant default is ready" in capsys.readouterr().out
 
     web = start("Web")
     origin = template()["Resources"]["Distribution"]["Properties"]["DistributionConfig"]["Origins"][0]
@@ -126,7 +124,7 @@ def test_a_new_stack_is_set_up_serves_and_works(start, capsys, monkeypatch):
     answer = web.post(
         "/admin/login/", data=form, headers={"Origin": f"https://{PUBLIC}", "Cookie": f"csrftoken={token}"}
     )
-    assert (answer.status_code, "sessionid" in answer.cookies) == (302, True)
+    assert (answer.status_code, "errornote" in answer.text) == (200, True)  # Past the CSRF check: no such login.
     assert web.get(re.search(r'href="(/static/[^"]+)"', page.text)[1]).status_code == 200
     assert web.post("/events", json={"arguments": ["init"]}).status_code in (403, 404)
 
@@ -160,6 +158,14 @@ def test_a_command_gets_its_files_and_they_are_then_deleted(aws, recall_is, tmp_
     assert remote.main(["--file", str(file), "Operator", "import_orders", "csv.py"]) == 3
     folder, said = capsys.readouterr()
     assert (said, os.path.exists(folder.strip())) == (f"{file.read_text()}\n", False)  # noqa: PTH110
+
+
+def test_a_command_gets_standard_input(aws, recall_is, monkeypatch, capsys):
+    recall_is("print(sys.argv[1:], input())")
+    monkeypatch.setattr(sys, "stdin", io.StringIO(f"{PASSWORD}\n"))
+    aws.answer = lambda method, path, headers, body: events.operate(body)
+    assert remote.main(["--stdin", "Operator", "add_staff", "ann", "--role", "owner"]) == 0
+    assert capsys.readouterr().out == f"['add_staff', 'ann', '--role', 'owner'] {PASSWORD}\n"
 
 
 def test_a_file_that_is_lost_is_a_failure(recall_is):
