@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
@@ -93,12 +94,12 @@ _STANDING_CLAIMS = Prepared(
 )
 
 
-def gather(question: Question, *, lock: bool) -> tuple[Order | None, Facts]:
+def gather(question: Question, *, lock: bool, now: datetime | None = None) -> tuple[Order | None, Facts]:
     """With `lock`, the order cannot change until the transaction ends."""
     order = (_LOCKED_ORDER if lock else _ORDER).first(
         tenant_id=question.tenant_id, key=order_key(question.order_ref), customer_digest=question.customer_digest
     )
-    now = timezone.now()  # Only once the lock is held, so that an order's decisions are in time order.
+    now = now or timezone.now()  # Only once the lock is held, so that an order's decisions are in time order.
     controls = read_controls(question.tenant_id)
     policy = policy_facts(controls.policy_id)
     limits = policy.limits.get(order.currency) if order else None

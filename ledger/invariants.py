@@ -11,8 +11,7 @@ from ledger.controls import read_controls
 from ledger.models import Decision, Order, Policy, Refund, Review
 from ledger.replay import replays_exactly
 from ledger.rules.facts import Outcome, PolicyFacts, Share
-
-CHUNK_ORDERS = 200
+from recall_site.db.chunks import in_chunks
 
 
 def totals_add_up(tenant_id: UUID) -> Iterator[str]:
@@ -20,7 +19,7 @@ def totals_add_up(tenant_id: UUID) -> Iterator[str]:
         "refunds", Refund.objects.exclude(status=Refund.Status.FAILED).annotate(shares=F("decision__shares"))
     )
     orders = Order.objects.filter(tenant_id=tenant_id).prefetch_related("lines", "external_refunds", refunds)
-    for order in orders.iterator(CHUNK_ORDERS):
+    for order in in_chunks(orders):
         yield from (f"order {order.ref}: {breach}" for breach in _order_breaches(order))
 
 
@@ -92,7 +91,7 @@ def decisions_replay(tenant_id: UUID) -> Iterator[str]:
     policies = {0: PolicyFacts()} | {policy.version: msgspec.convert(policy.terms, PolicyFacts) for policy in stored}
     if read_controls(tenant_id).policy != stored.last():
         yield "the policy in force is not the latest version"
-    for decision in Decision.objects.filter(tenant_id=tenant_id).iterator(CHUNK_ORDERS):
+    for decision in in_chunks(Decision.objects.filter(tenant_id=tenant_id)):
         if not replays_exactly(decision):
             yield f"decision {decision.id} does not replay exactly"
         elif (policy := decision.facts.policy) != policies.get(policy.version):

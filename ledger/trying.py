@@ -11,7 +11,7 @@ from ledger.models import Decision
 from ledger.rules import authorise
 from ledger.rules.facts import DailyTotals, Facts, Outcome, PolicyFacts, Verdict
 from ledger.rules.v1 import DAILY_LIMITS, supposed
-from recall_site.db.transactions import snapshot
+from recall_site.db.transactions import long_snapshot
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def try_policy(*, tenant_id: UUID, policy: PolicyFacts, since: datetime | None =
     """Writes nothing. Staff's answers are taken to stay as they were."""
     run = _Run(policy)
     decisions = Decision.objects.filter(tenant_id=tenant_id).select_related("order").order_by("created_at")
-    with snapshot():
+    with long_snapshot():
         for decision in (decisions.filter(created_at__gte=start_of_day(since)) if since else decisions).iterator(200):
             run.take(decision)
     return run.trial

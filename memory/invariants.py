@@ -17,6 +17,7 @@ from memory.models import Conflict, Embedding, Kind, Restatement, State, Term, T
 from memory.recall import EMPTY
 from memory.traces import Gate, recalled_in, recommendation
 from memory.vectors import WIDTHS
+from recall_site.db.chunks import in_chunks
 from recall_site.models import Event
 
 
@@ -56,19 +57,17 @@ def every_memory_can_be_found(tenant_id: UUID) -> Iterator[str]:
     for stray in shelved.filter(~Exists(searchable.filter(memory_id=OuterRef("memory_id")))):
         yield f"a vector belongs to {stray.memory_id}, which should not be searchable"
     sizes: Counter[str] = Counter()
-    for shelf, memory_id, *columns in shelved.values_list(
-        "shelf", "memory_id", *(f"vector_{w}" for w in WIDTHS)
-    ).iterator():
-        sizes[shelf] += 1
-        vectors = [vector for vector in columns if vector is not None]
+    for embedding in in_chunks(shelved):
+        sizes[embedding.shelf] += 1
+        vectors = [vector for width in WIDTHS if (vector := getattr(embedding, f"vector_{width}")) is not None]
         if len(vectors) != 1 or abs(np.linalg.norm(vectors[0]) - 1) > 1e-3:
-            yield f"the vector of {memory_id} is not of unit length"
+            yield f"the vector of {embedding.memory_id} is not of unit length"
     if (sizes[Kind.CASE], sizes[Kind.FINDING]) != (head.case_count, head.finding_count):
         yield "the head's counts differ from the vectors that are stored"
 
 
 def traces_match_the_gate(tenant_id: UUID) -> Iterator[str]:
-    for trace in Trace.objects.filter(tenant_id=tenant_id).defer("query_vector").iterator():
+    for trace in in_chunks(Trace.objects.filter(tenant_id=tenant_id).defer("query_vector")):
         try:
             recalled = recalled_in(trace)
         except KeyError:

@@ -9,14 +9,14 @@ from django.conf import settings
 from ledger import invariants as ledger_invariants
 from memory import invariants as memory_invariants
 from memory.vault.checking import vault_is_in_step
-from recall_site.db.transactions import snapshot
+from recall_site.db.transactions import long_snapshot
 
 MAX_BREACHES_PER_CHECK = 20
 
 
 def verify(tenant_id: UUID) -> dict[str, list[str]]:
     """The breaches that each check found. One snapshot, so it is safe while the server runs."""
-    with snapshot():
+    with long_snapshot():
         results = _run(tenant_id, *ledger_invariants.CHECKS, *memory_invariants.CHECKS)
     return results | (_run(tenant_id, vault_is_in_step) if settings.RECALL_VAULT else {})
 

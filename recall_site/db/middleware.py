@@ -11,7 +11,9 @@ from django.utils.deprecation import MiddlewareMixin
 
 from recall_site.api.access import screen_write
 from recall_site.api.problems import problem_for
-from recall_site.db.transactions import Busy, serializable
+from recall_site.db.dialects import dialect
+from recall_site.db.transactions import Busy, rereading, serializable
+from recall_site.limits import MAX_BODY_BYTES
 
 SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
 # Hashing a password is slow, and must not hold up refunds.
@@ -25,7 +27,7 @@ class RetryMiddleware(MiddlewareMixin):
         self, request: HttpRequest, view: Callable[..., HttpResponseBase], args: Any, kwargs: Any
     ) -> HttpResponseBase | None:
         if request.method in SAFE_METHODS or _is_exempt(request, view):
-            return None
+            return _reread(request, view, args, kwargs) if dialect().restarts_reads and _is_small(request) else None
         rewind = _checkpoint(request)
         if _is_keyed(view) and (refusal := screen_write(request, view.cls)):  # type: ignore[attr-defined]
             return refusal
@@ -43,6 +45,26 @@ class RetryMiddleware(MiddlewareMixin):
         except Busy as error:
             rewind()
             return problem_for(error)
+
+
+def _reread(request: HttpRequest, view: Callable[..., HttpResponseBase], args: Any, kwargs: Any) -> HttpResponseBase:
+    """A view that commits for itself is made to be sent again, so it is as safe to repeat as a read."""
+    rewind = _checkpoint(request)
+
+    @rereading
+    def attempt() -> HttpResponseBase:
+        rewind()
+        return view(request, *args, **kwargs)
+
+    try:
+        return attempt()
+    except Busy as error:
+        return problem_for(error)
+
+
+def _is_small(request: HttpRequest) -> bool:
+    """A large upload is not kept for a second reading. Its sender gets a 503, and sends it again."""
+    return int(request.META.get("CONTENT_LENGTH") or 0) <= MAX_BODY_BYTES
 
 
 def _is_exempt(request: HttpRequest, view: Callable[..., HttpResponseBase]) -> bool:

@@ -6,7 +6,7 @@ from django.core.management.base import CommandParser
 
 from ledger.exporting import csv_lines
 from ledger.models import Decision, Refund
-from recall_site.db.transactions import snapshot
+from recall_site.db.transactions import long_snapshot
 from recall_site.errors import RecallError
 from recall_site.management.base import RecallCommand
 from recall_site.models import Tenant
@@ -29,7 +29,7 @@ class Command(RecallCommand):
         rows = TABLES[options["table"]].objects.filter(
             tenant=tenant, **{name: day for name, day in days.items() if day}
         )
-        with snapshot():
+        with long_snapshot():
             if options["output"] is None:
                 for line in csv_lines(rows):
                     self.stdout.write(line)

@@ -44,6 +44,7 @@ class Dialect:
 
     name: str
     retryable_states: frozenset[str] = frozenset()
+    restarts_reads = False  # A transaction that only reads can lose a race too.
     has_vectors = True
     has_vector_prefixes = False  # A vector index can be split by other columns, and so serve a narrow filter.
     has_regions = False

@@ -19,6 +19,7 @@ class CockroachDB(Dialect):
     name = "CockroachDB"
     # 40003 may have committed. Every write is idempotent, so running it again settles the question.
     retryable_states = frozenset({"40001", "40003"})
+    restarts_reads = True
     has_vector_prefixes = True
     has_regions = True
     has_time_travel = True
