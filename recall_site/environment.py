@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Sequence
+from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
+import environ
 from django.core.exceptions import ImproperlyConfigured
 
 
@@ -33,3 +35,12 @@ def web_address(name: str, default: str) -> SplitResult:
     except ValueError:
         pass
     raise ImproperlyConfigured(f"{name} must be an address such as https://recall.shop.example, with no query.")
+
+
+def mail_server(name: str) -> dict[str, Any]:
+    """Django's EMAIL_ settings."""
+    try:
+        return dict(environ.Env().email_url(name))
+    except (ValueError, ImproperlyConfigured):  # Either would quote the password.
+        example = "smtp+tls://USER:PASSWORD@HOST:587, with characters such as @ and / percent-encoded"
+        raise ImproperlyConfigured(f"{name} must look like {example}.") from None

@@ -6,7 +6,7 @@ import environ
 
 from recall_site import limits
 from recall_site.db.url import database_settings, reader_settings
-from recall_site.environment import web_address, whole_number
+from recall_site.environment import mail_server, web_address, whole_number
 from recall_site.home import find_home, prepare_home
 from recall_site.monitoring.logs import logging_settings
 
@@ -98,7 +98,7 @@ RECALL_SENDS_EMAIL = bool(env.str("RECALL_EMAIL_URL", ""))
 DEFAULT_FROM_EMAIL = env.str("RECALL_EMAIL_FROM", "") or "recall@localhost"
 EMAIL_TIMEOUT = 20
 if RECALL_SENDS_EMAIL:
-    globals().update(env.email_url("RECALL_EMAIL_URL"))
+    globals().update(mail_server("RECALL_EMAIL_URL"))
 
 MIDDLEWARE = [
     "recall_site.monitoring.requests.RouteMiddleware",

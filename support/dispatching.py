@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from django.db import DatabaseError, InterfaceError, close_old_connections, connection
+from django.db import DatabaseError, InterfaceError, connection
 from django_q.tasks import async_task
 
 from recall_site.errors import Unavailable
@@ -25,7 +25,7 @@ class Dispatcher:
     def __init__(self) -> None:
         self._crews, self._threads = Crews(), ThreadPoolExecutor(SLOW_THREADS, "slow-work")
         self._queued: dict[Job, float] = {}
-        self._on_threads: dict[Job, Future[None]] = {}
+        self._on_threads: dict[Job, Future[bool]] = {}
         self._next_beat = 0.0
 
     def sweep(self) -> None:
@@ -48,7 +48,7 @@ class Dispatcher:
 
     def _start(self, job: Job) -> None:
         if job.run in SLOW_WORK:
-            self._on_threads[job] = self._threads.submit(_run, job)
+            self._on_threads[job] = self._threads.submit(job.attempt)
         else:
             async_task(_name(job.run), job.id)
 
@@ -59,11 +59,3 @@ class Dispatcher:
 
 def _name(function: Callable[..., None]) -> str:
     return f"{function.__module__}.{function.__name__}"
-
-
-def _run(job: Job) -> None:
-    close_old_connections()
-    try:
-        job.run(job.id)
-    except Exception:
-        logger.exception("%s failed for %s.", job.run.__name__, job.id)

@@ -1,11 +1,13 @@
 """Finds the work that is due. The rows are the record of it; the job queue only shares it out."""
 
+import logging
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from typing import NamedTuple
 from uuid import UUID
 
 from django.conf import settings
+from django.db import close_old_connections
 from django.db.models import Exists, OuterRef, Subquery
 from django.utils import timezone
 
@@ -30,6 +32,8 @@ from support.turns import answer_waiting
 MAX_JOBS_OF_A_KIND = 100
 OVERTAKEN_WITHIN = timedelta(days=1)
 
+logger = logging.getLogger(__name__)
+
 
 class Job(NamedTuple):
     """Each checks for itself that it is still due, so running one twice does no harm."""
@@ -37,6 +41,19 @@ class Job(NamedTuple):
     run: Callable[[UUID], None]
     id: UUID
     due_at: datetime | None = None  # Tells one turn of a row's work from the next.
+
+    def do(self) -> None:
+        self.run(self.id)
+
+    def attempt(self) -> bool:
+        """Whether it ended well. One job's fault must not keep the others from running."""
+        close_old_connections()
+        try:
+            self.do()
+        except Exception:
+            logger.exception("%s failed for %s.", self.run.__name__, self.id)
+            return False
+        return True
 
 
 def due_jobs(tenant_id: UUID | None = None) -> Iterator[Job]:
@@ -90,11 +107,11 @@ def attend_to(message_id: UUID) -> None:
 SLOW_WORK = (attend_to, file_conversation, delete_leftover, arbitrate_due, catch_up)
 
 
-def run_due_jobs(tenant_id: UUID | None = None) -> int:
+def run_due_jobs(tenant_id: UUID | None = None, *, run: Callable[[Job], object] = Job.do) -> int:
     """In this process, until nothing is due. Returns how many ran."""
     done: set[Job] = set()
     while jobs := [job for job in due_jobs(tenant_id) if job not in done]:
         for job in jobs:
-            job.run(job.id)
+            run(job)
         done.update(jobs)
     return len(done)

@@ -9,6 +9,7 @@ from django.core.management.base import CommandParser
 from django.db import connection
 from django_q.cluster import Cluster
 
+from recall_site.errors import RecallError
 from recall_site.management.base import RecallCommand, require_migrated
 from recall_site.supervision import die_with_supervisor
 from recall_site.text import counted
@@ -32,8 +33,7 @@ class Command(RecallCommand):
             die_with_supervisor()
         require_migrated()
         if options["once"]:
-            self.stdout.write(f"Ran {counted(run_due_jobs(), 'job')}.")
-            beat(SCHEDULED_GOOD_FOR)
+            self._once()
             return
         connection.close()  # The cluster forks, and a connection must not be shared.
         cluster, stopping = Cluster(), threading.Event()
@@ -47,3 +47,12 @@ class Command(RecallCommand):
                     time.sleep(SWEEP_EVERY_SECONDS)
             finally:
                 cluster.stop()
+
+    def _once(self) -> None:
+        ended_well: list[bool] = []
+        beat(SCHEDULED_GOOD_FOR)
+        count = run_due_jobs(run=lambda job: ended_well.append(job.attempt()))
+        beat(SCHEDULED_GOOD_FOR)
+        self.stdout.write(f"Ran {counted(count, 'job')}.")
+        if failures := ended_well.count(False):
+            raise RecallError(f"{counted(failures, 'job')} failed, as logged above, and will be tried again.")

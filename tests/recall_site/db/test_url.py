@@ -12,6 +12,7 @@ from django.db import OperationalError
 from django.db.utils import ConnectionHandler
 
 from recall_site.db.url import database_settings
+from recall_site.environment import mail_server
 from scripts.postgres import Certificate, throwaway_cluster
 
 URL = "cockroach://recall:secret@db.example:26257/recall"
@@ -72,3 +73,13 @@ def test_a_ca_file_that_would_protect_nothing_is_refused(url, ca_file, complaint
         database_settings(url, Path(), ca_file=ca_file)
 
     assert "secret" not in str(refused.value)
+
+
+@pytest.mark.sqlite
+def test_a_malformed_mail_address_is_refused_without_its_password(monkeypatch):
+    monkeypatch.setenv("RECALL_EMAIL_URL", "smtp://user:sec/ret@host")
+
+    with pytest.raises(ImproperlyConfigured, match="must look like smtp") as refused:
+        mail_server("RECALL_EMAIL_URL")
+
+    assert (refused.value.__suppress_context__, "sec" in str(refused.value)) == (True, False)
