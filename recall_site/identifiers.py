@@ -7,6 +7,7 @@ from uuid import UUID
 import phonenumbers
 
 from recall_site.models import Identifier
+from recall_site.text import lower_ref
 
 EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
 # A bare run of digits and dashes may be a shop's id, so only these shapes are read as phone numbers.
@@ -25,7 +26,7 @@ def canonical(text: str) -> str:
     """Stored digests depend on this, so it must never depend on a setting."""
     text = text.strip()
     if EMAIL.fullmatch(text):
-        return text.lower()
+        return lower_ref(text)
     if match := PHONE.fullmatch(text):
         number = match[1]
         return ("+" if "+" in number else "") + re.sub(r"\(0\)|\D" if "+" in number else r"\D", "", number)

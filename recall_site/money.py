@@ -23,12 +23,12 @@ def decimals(currency: str) -> int:
 
 
 @cache
-def _currencies() -> set[str]:
+def currencies() -> set[str]:
     return list_currencies() - {"XXX", "XTS"}
 
 
 def parse_currency(text: str) -> str:
-    if (code := text.strip().upper()) not in _currencies():
+    if (code := text.strip().upper()) not in currencies():
         raise ValueError("must be an ISO 4217 currency code, such as GBP")
     return code
 

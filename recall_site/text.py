@@ -1,17 +1,31 @@
 """Checks and conversions for text and times that come from outside."""
 
 import re
+import unicodedata
 from datetime import UTC, datetime
+from typing import Literal
 
-from recall_site.limits import EARLIEST_YEAR, LATEST_YEAR
+from recall_site.limits import EARLIEST_YEAR, LATEST_YEAR, MAX_REF_LENGTH
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_HEAP_OF_MARKS = re.compile(r"[^\w\s\x00-\x7f]{200}")
 
 
 def is_storable(text: str) -> bool:
     """PostgreSQL refuses NUL, and no database takes half of a surrogate pair."""
     return not _UNSTORABLE.search(text)
+
+
+def normalised(form: Literal["NFC", "NFKC"], text: str) -> str:
+    """Sorting one letter's accents takes quadratic time, so text that no language could hold is left as it is."""
+    return text if text.isascii() or _HEAP_OF_MARKS.search(text) else unicodedata.normalize(form, text)
+
+
+def lower_ref(text: str) -> str:
+    """İ is two characters in lower case, so it stays a capital where the ref would otherwise outgrow its column."""
+    lower = text.lower()
+    return lower if len(lower) <= MAX_REF_LENGTH else "İ".join(part.lower() for part in text.split("İ"))
 
 
 def one_line(text: str, width: int = 200) -> str:

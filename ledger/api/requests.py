@@ -16,10 +16,12 @@ from recall_site.api.views import PageQuery
 from recall_site.customers import CustomerDetails
 from recall_site.errors import InvalidField
 from recall_site.money import decimals, to_minor
-from recall_site.text import is_storable
+from recall_site.text import is_storable, lower_ref
 
 
 class CustomerRequest(fields.Body):
+    """It needs at least one of `id`, `email`, `phone` and `handle`."""
+
     id = fields.optional_text()
     email = fields.optional_text()
     phone = fields.optional_text()
@@ -46,6 +48,13 @@ class PaymentRequest(fields.Body):
     id = fields.optional_text()
 
 
+@fields.example(
+    customer={"email": "ann@example.com"},
+    currency="GBP",
+    total="29.00",
+    shipping="5.00",
+    lines=[{"ref": "mug", "name": "Mug", "sku": "MUG", "quantity": 2, "unit_price": "12.00"}],
+)
 class OrderRequest(fields.Body):
     customer = CustomerRequest()
     currency = fields.Currency()
@@ -112,7 +121,7 @@ def order_draft(ref: str, data: dict[str, Any]) -> OrderDraft:
         updated_at=data.get("updated_at"),
         status=data.get("status"),
         disputed=data.get("disputed"),
-        payment=Payment(data["payment"]["provider"].lower(), data["payment"]["id"]) if "payment" in data else None,
+        payment=Payment(lower_ref(data["payment"]["provider"]), data["payment"]["id"]) if "payment" in data else None,
         external_refunds=external_refunds,
     )
 
@@ -130,7 +139,16 @@ class ClaimedLineRequest(fields.Body):
         return super().to_internal_value(data)
 
 
+@fields.example(
+    action="refund",
+    order="1001",
+    customer="ann@example.com",
+    lines=[{"ref": "mug", "quantity": 1}],
+    idempotency_key="message-17",
+)
 class DecisionRequest(fields.Body):
+    """It names either `lines` and shipping, or an `amount` with its `currency`; and it has an idempotency key."""
+
     action = serializers.ChoiceField(["refund"])
     order = fields.ref()
     customer = fields.ref(help_text="An e-mail address, phone number, shop id or channel handle.")

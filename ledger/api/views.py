@@ -1,7 +1,7 @@
 from uuid import UUID
 
 from django.db import transaction
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -12,6 +12,7 @@ from ledger.decisions import request_refund
 from ledger.orders import put_order
 from ledger.policies import policy_facts
 from memory.api.views import ReadingView
+from recall_site.api.schema import PROBLEM_TYPE, Problem
 from recall_site.api.views import ApiView, page_of
 from recall_site.db.transactions import snapshot
 from recall_site.errors import InvalidField
@@ -55,7 +56,10 @@ class DecisionsView(ReadingView):
     @extend_schema(
         parameters=[OpenApiParameter("Idempotency-Key", str, "header", description="One key per request.")],
         request=requests.DecisionRequest,
-        responses=responses.Decision,
+        responses={
+            200: responses.Decision,
+            (422, PROBLEM_TYPE): OpenApiResponse(Problem, "The idempotency key belongs to another claim."),
+        },
     )
     @transaction.atomic(savepoint=False)  # The retry middleware opens it, and reruns this view if it loses a race.
     def post(self, request: Request) -> Response:

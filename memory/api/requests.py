@@ -3,6 +3,7 @@
 from decimal import Decimal
 from typing import Any
 
+from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_field
 from rest_framework import serializers
 
 from memory.drafts import Action, CaseDraft, Evidence, EvidenceType, FindingDraft
@@ -49,6 +50,7 @@ class ActionRequest(fields.Body):
     currency = fields.Currency()
 
 
+@fields.example(problem="The mug arrived cracked", resolution="Refunded it", outcome="success", source="helpdesk")
 class CaseRequest(MemoryRequest):
     problem = serializers.CharField(max_length=limits.MAX_TEXT_LENGTH)
     resolution = fields.optional_text(limits.MAX_TEXT_LENGTH, help_text="Without one, the case is still open.")
@@ -70,6 +72,9 @@ def case_draft(ref: str, data: dict[str, Any]) -> CaseDraft:
     return CaseDraft(**{**_frozen(data), "ref": ref.strip(), "action": action})
 
 
+@extend_schema_field(
+    {"anyOf": [{"type": "string", "maxLength": limits.MAX_TEXT_LENGTH}, {"type": "number"}, {"type": "boolean"}]}
+)
 class Value(serializers.CharField):
     """Stored as text, so that 30 and "30" are one value."""
 
@@ -86,6 +91,7 @@ class Confidence(serializers.FloatField):
         return confidence
 
 
+@fields.example(text="Returns take 30 days", subject="returns", attribute="days", value="30", source="handbook")
 class FindingRequest(MemoryRequest):
     text = serializers.CharField(max_length=limits.MAX_TEXT_LENGTH)
     subject = fields.optional_text(help_text="Findings about different subjects never retire each other.")
@@ -100,30 +106,43 @@ def finding_draft(data: dict[str, Any]) -> FindingDraft:
     return FindingDraft(**_frozen(data))
 
 
+class BatchedWrite(fields.Body):
+    kind = serializers.ChoiceField(Kind.choices)
+
+
+class BatchedCase(CaseRequest):
+    kind = serializers.ChoiceField([Kind.CASE.value])
+    ref = fields.ref()
+
+
+class BatchedFinding(FindingRequest):
+    kind = serializers.ChoiceField([Kind.FINDING.value])
+
+
+@extend_schema_field(PolymorphicProxySerializer("CaseOrFinding", [BatchedCase, BatchedFinding], None))
+class CaseOrFinding(serializers.DictField):
+    """Checked by `batched_draft`, once its kind is known."""
+
+
+@fields.example(writes=[{"kind": "finding", "text": "The depot is in York", "source": "handbook"}])
 class BatchRequest(fields.Body):
     writes = serializers.ListField(
-        child=serializers.DictField(),
+        child=CaseOrFinding(),
         min_length=1,
         max_length=limits.MAX_BATCH_WRITES,
         help_text='Each is a finding with `"kind": "finding"`, or a case with `"kind": "case"` and its `ref`.',
     )
 
 
-class BatchedWrite(fields.Body):
-    kind = serializers.ChoiceField(Kind.choices)
-
-
-class BatchedCase(CaseRequest):
-    ref = fields.ref()
-
-
 def batched_draft(write: dict[str, Any]) -> CaseDraft | FindingDraft:
     if fields.validated(BatchedWrite(), write)["kind"] == Kind.FINDING:
         return finding_draft(fields.validated(FindingRequest(), write))
     data = fields.validated(BatchedCase(), write)
+    del data["kind"]
     return case_draft(data["ref"], data)
 
 
+@fields.example(query="My mug is cracked", customer="ann@example.com")
 class RecallRequest(fields.Body):
     query = serializers.CharField(max_length=limits.MAX_TEXT_LENGTH)
     k = serializers.IntegerField(min_value=1, max_value=limits.MAX_RECALL_RESULTS, default=5)

@@ -6,6 +6,7 @@ from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
+from drf_spectacular.utils import PolymorphicProxySerializer
 from rest_framework import serializers
 
 from memory import models
@@ -192,7 +193,10 @@ def written(result: Written) -> dict[str, Any]:
 
 
 class Batch(Reading):
-    results = serializers.ListField(child=serializers.DictField(), help_text="What each write alone would answer.")
+    results = serializers.ListField(
+        child=PolymorphicProxySerializer("Written", [CaseWritten, FindingWritten], None),
+        help_text="What each write alone would answer.",
+    )
 
 
 class Conflict(serializers.Serializer):

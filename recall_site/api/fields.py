@@ -7,7 +7,8 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from drf_spectacular.utils import extend_schema_field
+from drf_spectacular.extensions import OpenApiSerializerFieldExtension
+from drf_spectacular.utils import OpenApiExample, extend_schema_serializer
 from rest_framework import serializers
 
 from recall_site import limits, money
@@ -16,12 +17,17 @@ from recall_site.text import checked_time
 
 
 class Body(serializers.Serializer):
-    """A request object, in which null means the same as leaving a field out."""
+    """A request object. Null is the same as leaving a field out. Text is trimmed, and may not hold NUL."""
 
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, dict):
             data = {key: value for key, value in data.items() if value is not None}
         return super().to_internal_value(data)
+
+
+def example(**body: Any) -> Callable[[Any], Any]:
+    """Gives a `Body` its example in the schema."""
+    return extend_schema_serializer(examples=[OpenApiExample("Example", body, request_only=True)])
 
 
 def field_errors(detail: Any, path: str = "") -> Iterator[InvalidField]:
@@ -61,7 +67,6 @@ def blaming(field: str) -> Iterator[None]:
         raise InvalidField(field, str(error)) from None
 
 
-@extend_schema_field({"type": "string", "pattern": r"^\d+(\.\d+)?$", "example": "12.50"})
 class Amount(serializers.Field):
     def __init__(self, *, positive: bool = False, **options: Any) -> None:
         super().__init__(**options)
@@ -74,10 +79,29 @@ class Amount(serializers.Field):
         return amount
 
 
+class AmountSchema(OpenApiSerializerFieldExtension):  # type: ignore[no-untyped-call]
+    target_class = Amount
+
+    def map_serializer_field(self, auto_schema: Any, direction: Any) -> dict[str, Any]:
+        text = {"type": "string", "pattern": r"^0*[0-9]{1,12}(\.[0-9]{1,4}0*)?$", "example": "12.50"}
+        number = {"type": "number", "minimum": 0, "maximum": limits.MAX_AMOUNT, "exclusiveMaximum": True}
+        return {
+            "anyOf": [text, number | {"exclusiveMinimum": self.target.positive}],
+            "description": "With no more decimal places than its currency has.",
+        }
+
+
 class Currency(serializers.CharField):
     def to_internal_value(self, data: Any) -> str:
         code: str = _parsed(money.parse_currency, super().to_internal_value(data))
         return code
+
+
+class CurrencySchema(OpenApiSerializerFieldExtension):  # type: ignore[no-untyped-call]
+    target_class = Currency
+
+    def map_serializer_field(self, auto_schema: Any, direction: Any) -> dict[str, Any]:
+        return {"type": "string", "enum": sorted(money.currencies()), "description": "ISO 4217, in any letter case."}
 
 
 class Time(serializers.DateTimeField):
@@ -98,6 +122,11 @@ class Flag(serializers.BooleanField):
 
     TRUE_VALUES = {True, "true"}
     FALSE_VALUES = {False, "false"}
+
+    def to_internal_value(self, data: Any) -> bool:
+        if not isinstance(data, bool | str):  # To Python, 1 equals True.
+            self.fail("invalid")
+        return super().to_internal_value(data)
 
 
 def ref(**options: Any) -> serializers.CharField:

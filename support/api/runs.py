@@ -17,6 +17,7 @@ from support.research.limits import MAX_QUESTION_LENGTH, MAX_RESEARCHERS, USUAL_
 from support.research.runs import start_run
 
 
+@fields.example(question="How long do returns take?")
 class RunRequest(fields.Body):
     question = serializers.CharField(max_length=MAX_QUESTION_LENGTH)
     sources = fields.optional_text(help_text="The name of a registered folder. It may be left out if there is one.")

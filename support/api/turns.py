@@ -13,6 +13,7 @@ from support.turns import take_turn
 from support.understanding.meaning import Intent
 
 
+@fields.example(customer="ann@example.com", message="Where is order 1001?", message_id="message-17")
 class TurnRequest(fields.Body):
     customer = fields.ref()
     customer_verified = fields.Flag(default=False, help_text="Counts only from a key made with --may-verify.")
