@@ -124,7 +124,7 @@ def _read_case(row: Row, reading: Reading, *, source: str, verified: bool, is_ze
         "customer": "" if is_placeholder(row.text("customer")) else row.text("customer"),
         "outcome": text_in(row, "outcome").lower(),
         "occurred_at": row.time("occurred_at"),
-        "tags": [tag for tag in re.split(r"\s*[,;|]\s*", tags) if tag] if isinstance(tags, str) else tags,
+        "tags": [tag.strip() for tag in re.split("[,;|]", tags) if tag.strip()] if isinstance(tags, str) else tags,
         "action": action if isinstance(action, dict) else None,
     }
     if is_zendesk:

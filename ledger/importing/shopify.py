@@ -43,7 +43,7 @@ def read_order(row: Row, reading: Reading) -> OrderDraft | None:
     if is_part_paid and outstanding and data["total"] and data["paid"] is None:
         data["paid"] = data["total"] - outstanding
     # A spreadsheet may have turned the id into 5.5E+12. The order is then matched by its name alone.
-    shopify_id = row.text("shopify_id")
+    shopify_id = row.text("shopify_id").removesuffix(".0")  # As pandas writes a column that has gaps.
     data["payment"] = {"provider": "shopify", "id": shopify_id if shopify_id.isdigit() else ""}
     data["updated_at"] = UNDATED
     return plain.draft_of(row, reading, data)

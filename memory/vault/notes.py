@@ -14,6 +14,8 @@ from recall_site.errors import InvalidFile
 from recall_site.money import to_text
 
 MAX_NOTE_BYTES = 512 * 1024
+MAX_PROPERTY_DEPTH = 16
+MAX_PROPERTY_VALUES = 5_000
 RESOLUTION_HEADING = "## Resolution"
 LISTS = ("tags", "links", "evidence", "aliases")
 PROPERTIES = (
@@ -27,8 +29,8 @@ _ACTIVE = re.compile(r"[\\\[`]|<(?=[^\s\d=])|%(?=%)|~(?=~~)|#(?!\d+(?![\w/-]))")
 _ESCAPED = re.compile(r"\\([\\\[`<%~#])")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 _CHECKSUM = re.compile(rb"^checksum: (\w+)\n", re.MULTILINE)
-_RESOLUTION = re.compile(r"^#{1,6} +resolution *:? *$", re.IGNORECASE | re.MULTILINE)
-WIKILINK = re.compile(r"(?<!\\)\[\[([^\[\]|#\n]{1,300})[^\[\]\n]{0,300}\]\]")
+_RESOLUTION = re.compile(r"^#{1,6} +resolution *+:? *+$", re.IGNORECASE | re.MULTILINE)
+WIKILINK = re.compile(r"(?<!\\)\[\[([^\[\]|#\n]{1,300}+)[^\[\]\n]{0,300}+\]\]")
 
 _Dumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 
@@ -49,7 +51,7 @@ class Note:
 
     def items(self, name: str) -> list[str]:
         value = self.properties.get(name, [])
-        values = re.split(r"\s*,\s*", value) if isinstance(value, str) else value
+        values = value.split(",") if isinstance(value, str) else value
         if not isinstance(values, list) or not all(isinstance(one, str) for one in values):
             raise InvalidFile(f'the property {name} must be a list of texts; put links in quotes, as "[[Note]]"')
         return [one.strip() for one in values if one.strip()]
@@ -149,15 +151,27 @@ def parse(content: bytes) -> Note:
 
 def _load(front_matter: str) -> dict[str, Any]:
     try:
-        # An alias can make a few lines expand without limit.
-        if any(isinstance(token, yaml.AliasToken) for token in yaml.scan(front_matter, yaml.BaseLoader)):
-            raise InvalidFile("its properties use YAML aliases")
+        _check_cost(front_matter)
         properties = yaml.load(front_matter, yaml.BaseLoader) or {}
-    except (yaml.YAMLError, RecursionError, ValueError) as error:
+    except (yaml.YAMLError, ValueError, OverflowError) as error:
         raise InvalidFile(f"its properties are not valid YAML: {' '.join(str(error).split())[:200]}") from None
     if not isinstance(properties, dict):
         raise InvalidFile("its properties are not names and values")
     return properties
+
+
+def _check_cost(front_matter: str) -> None:
+    """Stops at the first excess: an alias can expand without limit, and nesting slows every later token."""
+    depth = values = 0
+    for event in yaml.parse(front_matter, yaml.BaseLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        values += isinstance(event, yaml.NodeEvent)
+        if isinstance(event, yaml.AliasEvent):
+            raise InvalidFile("its properties use YAML aliases")
+        if depth > MAX_PROPERTY_DEPTH:
+            raise InvalidFile(f"its properties are nested more than {MAX_PROPERTY_DEPTH} levels deep")
+        if values > MAX_PROPERTY_VALUES:
+            raise InvalidFile(f"its properties hold more than {MAX_PROPERTY_VALUES:,} names and values")
 
 
 def _as_typed(extras: dict[str, Any]) -> str:

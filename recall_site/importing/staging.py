@@ -42,9 +42,6 @@ class Staging:
         row = self._db.execute("SELECT size FROM groups WHERE key = ?", [key]).fetchone()
         return int(row[0]) if row else 0
 
-    def __len__(self) -> int:
-        return int(self._db.execute("SELECT count(*) FROM groups").fetchone()[0])
-
     def chunks(self, rows: int) -> Iterator[list[list[Staged]]]:
         """Whole groups in the order of the file, about `rows` parts at a time."""
         found = self._db.execute("SELECT group_id, line, value FROM parts ORDER BY group_id, rowid")

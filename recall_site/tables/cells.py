@@ -1,15 +1,15 @@
 """Reads cells as text, booleans and nested values."""
 
 import re
-import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from recall_site.tables.json_lines import leaves
 from recall_site.tables.limits import MAX_CELL_CHARS
 from recall_site.tables.messages import BadValue
 from recall_site.tables.numbers import bounded
+from recall_site.text import normalised
 
 _NULLS = frozenset({"", "null", "none", "n/a", "na", "\\n", "-", "--", "–", "—"})
 _LONGEST_NULL = max(map(len, _NULLS))
@@ -49,7 +49,7 @@ def read_text(cell: object) -> str:
             if "\r" in cell:
                 cell = cell.replace("\r\n", "\n").replace("\r", "\n")
             # macOS saves é as two characters, which would not equal the same name from elsewhere.
-            return unicodedata.normalize("NFC", cell.strip())
+            return normalised("NFC", cell.strip())
         case None:
             return ""
         case bool():
@@ -75,12 +75,21 @@ def read_boolean(cell: object) -> bool:
 def read_nested(cell: object) -> object:
     if not isinstance(cell, list | dict):
         return read_text(cell)
-    for leaf in leaves(cell):
+    for leaf in _leaves(cell):
         if isinstance(leaf, str):
             _check_storable(leaf)
         elif isinstance(leaf, Decimal):
             bounded(leaf)
     return cell
+
+
+def _leaves(value: object) -> Iterator[object]:
+    """Every key and plain value inside parsed JSON."""
+    if isinstance(value, dict | list):
+        for child in [*value, *value.values()] if isinstance(value, dict) else value:
+            yield from _leaves(child)
+    else:
+        yield value
 
 
 def _check_storable(text: str) -> None:

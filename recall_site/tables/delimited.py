@@ -10,13 +10,12 @@ from recall_site.tables.header import Candidate, Wanted, is_blank
 from recall_site.tables.limits import MAX_CELL_CHARS, MAX_ROW_CHARS
 from recall_site.tables.messages import invalid, shown
 from recall_site.tables.schema import Kind
-from recall_site.tables.source import Cells, Record, data_rows
+from recall_site.tables.source import FIGURE, Cells, Record, data_rows
 from recall_site.tables.text_file import TextFile
 
 _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\w"\n ])"?[,;\t| ]*\n?', re.IGNORECASE)
-_SPLIT_NUMBER = re.compile(r".*\d,\d{1,3}(\.\d+)?(\D.*)?")
-_FIGURE = re.compile(r"\D{0,4}\d[\d.,]*+\D{0,4}")
+_SPLIT_NUMBER = re.compile(r".*\d,\d{1,3}(\.\d+)?(\D.*)?", re.DOTALL)
 
 
 class DelimitedSource:
@@ -58,7 +57,7 @@ class DelimitedSource:
         """Two stray quotes make one valid cell of the rows between them. Each line then has its own amount."""
         lines = text.rstrip("\n").split("\n")
         return len(lines) > 1 and all(
-            len(cells) == len(self._header.cells) and any(_FIGURE.fullmatch(cells[at]) for at in self._amounts)
+            len(cells) == len(self._header.cells) and any(FIGURE.fullmatch(cells[at]) for at in self._amounts)
             for cells in (line.split(self._separator) for line in lines)
         )
 

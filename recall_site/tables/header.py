@@ -1,7 +1,6 @@
 """Finds the header row and matches its names to the caller's fields."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -11,13 +10,14 @@ from recall_site.errors import InvalidFile
 from recall_site.tables.limits import MAX_TITLE_ROWS
 from recall_site.tables.messages import invalid, listed, shown
 from recall_site.tables.schema import Column
+from recall_site.text import normalised
 
 _WORD_GAP = re.compile(r"(?<=[^\s_-])[\s_-]++(?=.)")
 
 
 def folded(header: str) -> str:
     """Makes `Order ID`, `order-id` and `orderId` the same as `order_id`."""
-    return _WORD_GAP.sub("", unicodedata.normalize("NFKC", header).strip().casefold())
+    return _WORD_GAP.sub("", normalised("NFKC", header).strip().casefold())
 
 
 @dataclass(frozen=True)

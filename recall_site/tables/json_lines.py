@@ -2,16 +2,15 @@
 
 import json
 from collections.abc import Iterator
-from decimal import Decimal
 
+from recall_site.strict_json import parse_json
 from recall_site.tables.header import Layout, Wanted
 from recall_site.tables.limits import MAX_JSON_DEPTH, MAX_JSON_HEADERS
-from recall_site.tables.messages import BadValue, invalid, shown
+from recall_site.tables.messages import BadValue, invalid
 from recall_site.tables.source import Record
 from recall_site.tables.text_file import TextFile
 
 _CACHED_LAYOUTS = 64
-_TOO_DEEP = f"the JSON is nested more than {MAX_JSON_DEPTH} deep"
 
 
 class JsonLinesSource:
@@ -53,47 +52,16 @@ class JsonLinesSource:
         return layout
 
 
-def _unique_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    item = dict(pairs)
-    if len(item) < len(pairs):
-        unseen = set(item)
-        for key, _ in pairs:
-            if key not in unseen:
-                raise BadValue(f"the key {shown(key)} is there twice")
-            unseen.remove(key)
-    return item
-
-
-# NaN is let through here so that it is an error only in a column that is read.
-_DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=Decimal, object_pairs_hook=_unique_keys)
-
-
 def _parse(text: str) -> dict[str, object]:
     if text.lstrip().startswith("["):
         raise BadValue("not a JSON object; write one object a line, with no list around them")
     try:
-        item = _DECODER.decode(text.rstrip())
+        item = parse_json(text.rstrip(), max_depth=MAX_JSON_DEPTH)
     except json.JSONDecodeError as error:
         cause = error.msg.removesuffix(" at")
         raise BadValue(f"not JSON ({cause} at character {error.colno}); write one whole object a line") from None
-    except RecursionError:
-        raise BadValue(_TOO_DEEP) from None
-    except (ValueError, ArithmeticError):
-        raise BadValue("a number is too large") from None
+    except ValueError as error:
+        raise BadValue(str(error)) from None
     if not isinstance(item, dict):
         raise BadValue("not a JSON object; write one object a line")
-    if text.count("[") + text.count("{") > MAX_JSON_DEPTH:
-        for _ in leaves(item):
-            pass
     return item
-
-
-def leaves(value: object, depth: int = 1) -> Iterator[object]:
-    """Yields every key and plain value inside parsed JSON, and refuses nesting that is too deep."""
-    if not isinstance(value, dict | list):
-        yield value
-    elif depth > MAX_JSON_DEPTH:
-        raise BadValue(_TOO_DEEP)
-    else:
-        for child in [*value, *value.values()] if isinstance(value, dict) else value:
-            yield from leaves(child, depth + 1)

@@ -13,7 +13,7 @@ Record = tuple[int, Cells, Layout]  # The first item is the line where the row s
 
 _TOTALS_LABELS = frozenset({"total", "totals", "grandtotal", "sum", "total:", "totals:", "grandtotal:", "sum:"})
 _DASHES = re.compile(r"[-\s]*")
-_FIGURE = re.compile(r"\D{0,4}\d[\d.,'\s]*+\D{0,4}")
+FIGURE = re.compile(r"\D{0,4}\d[\d.,'\s]*+\D{0,4}")
 
 
 class Source(Protocol):
@@ -57,4 +57,4 @@ def data_rows(path: Path, rows: Iterable[tuple[int, Cells]], layout: Layout) -> 
 
 def _is_totals(cells: Cells) -> bool:
     label, *figures = (str(cell).strip() for cell in cells if not is_blank([cell]))
-    return folded(label) in _TOTALS_LABELS and bool(figures) and all(map(_FIGURE.fullmatch, figures))
+    return folded(label) in _TOTALS_LABELS and bool(figures) and all(map(FIGURE.fullmatch, figures))

@@ -5,14 +5,14 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
-from itertools import dropwhile
+from itertools import dropwhile, islice
 from pathlib import Path
 from typing import Any
 
 from recall_site.errors import InvalidFile
 from recall_site.tables import limits
 from recall_site.tables.cells import Broken
-from recall_site.tables.header import Candidate, Wanted
+from recall_site.tables.header import Candidate, Wanted, is_blank
 from recall_site.tables.messages import invalid, shown
 from recall_site.tables.source import Cells, Record, data_rows
 
@@ -36,8 +36,9 @@ class WorkbookSource:
     def records(self) -> Iterator[Record]:
         width = len(self.headers)
         with _damage_reported(self._path), _workbook(self._path, cached=False) as workbook:
-            rows = dropwhile(lambda row: row[0] <= self._header.line, _rows(self._path, workbook[self._sheet]))
-            padded = ((line, [*cells[:width], *[None] * (width - len(cells))]) for line, cells in rows)
+            rows = _rows(self._path, workbook[self._sheet], width)
+            below = dropwhile(lambda row: row[0] <= self._header.line, rows)
+            padded = ((line, [*cells, *[None] * (width - len(cells))]) for line, cells in below if not is_blank(cells))
             for line, cells in data_rows(self._path, padded, self._layout):
                 yield line, cells, self._layout
 
@@ -76,7 +77,8 @@ def _find_header(path: Path, wanted: Wanted) -> tuple[str, Candidate]:
     candidates = []
     with _workbook(path, cached=False) as workbook:
         for sheet in sorted(workbook.worksheets, key=lambda sheet: sheet.sheet_state != "visible"):
-            if header := wanted.find_header(_rows(path, sheet)):
+            rows = islice(_rows(path, sheet, limits.MAX_SHEET_COLUMNS), limits.MAX_ROWS_TO_HEADER)
+            if header := wanted.find_header(rows):
                 if header.complete:
                     return sheet.title, header
                 candidates.append((sheet.title, header))
@@ -85,11 +87,11 @@ def _find_header(path: Path, wanted: Wanted) -> tuple[str, Candidate]:
     return max(candidates, key=lambda candidate: candidate[1].rank)
 
 
-def _rows(path: Path, sheet: Any) -> Iterator[tuple[int, Cells]]:
+def _rows(path: Path, sheet: Any, width: int) -> Iterator[tuple[int, Cells]]:
     # Read for cached values alone, a formula that was never calculated looks like an empty cell.
     # So formulas are read first, and a second reader starts only if one turns up.
-    cached_rows = _cached_rows(path, sheet.title)
-    for line, cells in _numbered(path, sheet):
+    cached_rows = _cached_rows(path, sheet.title, width)
+    for line, cells in _numbered(path, sheet, width):
         if any(cell.data_type == "f" for cell in cells):
             results = next(row for number, row in cached_rows if number == line)
             yield line, [_value(result, cell.data_type == "f") for cell, result in zip(cells, results, strict=True)]
@@ -97,17 +99,18 @@ def _rows(path: Path, sheet: Any) -> Iterator[tuple[int, Cells]]:
             yield line, [_value(cell) for cell in cells]
 
 
-def _cached_rows(path: Path, title: str) -> Iterator[tuple[int, Any]]:
+def _cached_rows(path: Path, title: str, width: int) -> Iterator[tuple[int, Any]]:
     with _workbook(path, cached=True) as workbook:
-        yield from _numbered(path, workbook[title])
+        yield from _numbered(path, workbook[title], width)
 
 
-def _numbered(path: Path, sheet: Any) -> Iterator[tuple[int, Any]]:
+def _numbered(path: Path, sheet: Any, width: int) -> Iterator[tuple[int, Any]]:
     sheet.reset_dimensions()  # Some exporters understate them, which would drop rows.
     for line, cells in enumerate(sheet.iter_rows(), 1):
         if line > limits.MAX_SHEET_ROWS:
             raise invalid(path, f"the sheet has more than {limits.MAX_SHEET_ROWS:,} rows")
-        yield line, cells
+        if cells:
+            yield line, cells[:width]  # One formatted cell far to the right makes a row thousands of cells long.
 
 
 def _value(cell: Any, from_formula: bool = False) -> object:

@@ -6,7 +6,7 @@ REFUSED = {
     "cut short": ('{"order_id": "B", "tot', "not JSON"),
     "list": ("[1]", "not a JSON object"),
     "required key": ('{"total": 1}', "no column for order_id"),
-    "twin keys": ('{"order_id": "B", "total": 1, "total": 2}', "'total' is there twice"),
+    "twin keys": ('{"order_id": "B", "total": 1, "total": 2}', "'total' appears twice"),
     "nan": ('{"order_id": "B", "total": NaN}', "not a number"),
     "huge": ('{"order_id": "B", "total": 1e400}', "more than 20 digits"),
     "huge id": ('{"order_id": 1e999999999}', "more than 20 digits"),
