@@ -44,7 +44,7 @@ def parse_json(text: str, *, max_depth: int) -> Any:
 
 
 def _is_deeper(value: Any, max_depth: int) -> bool:
-    level = [[value]]
+    level: list[Any] = [[value]]
     for _ in range(max_depth + 1):
         children = (child for node in level for child in (node.values() if isinstance(node, dict) else node))
         level = [child for child in children if isinstance(child, dict | list)]

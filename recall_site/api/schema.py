@@ -82,7 +82,7 @@ class ProblemAwareSchema(AutoSchema):
         return parameters
 
     def _map_basic_serializer(self, serializer: Any, direction: Any) -> Any:
-        schema = super()._map_basic_serializer(serializer, direction)
+        schema = super()._map_basic_serializer(serializer, direction)  # type: ignore[no-untyped-call]
         if isinstance(serializer, Body):
             for name, field in serializer.fields.items():
                 schema["properties"][name] = _as_accepted(field, schema["properties"][name])
