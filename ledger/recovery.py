@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from ledger.connections import PROVIDERS
@@ -72,7 +72,7 @@ def enter_payment(*, tenant_id: UUID, order: str, amount: Decimal, reference: st
         if (known.amount_minor, known.standing) == (amount_minor, ExternalRefund.Standing.COUNTED):
             return known
         raise InvalidField("reference", "is that of another refund on this order")
-    if (paid.refunds.filter(provider_ref=reference) | paid.refunds.filter(pk=as_uuid(reference))).exists():
+    if paid.refunds.filter(Q(provider_ref=reference) | Q(pk=as_uuid(reference))).exists():
         raise InvalidField("reference", "is that of a refund that Recall already has; if it waits, mark it as paid")
     if not 0 < amount_minor <= paid.paid_minor:
         most = display(paid.paid_minor, paid.currency)

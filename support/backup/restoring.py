@@ -60,7 +60,11 @@ def restore_backup(*, path: Path, new_secret_key: bool = False, progress: Progre
 
 def _fill(file: IO[bytes], checked: Checked, progress: Progress) -> None:
     target.mark()
-    target.require_empty()  # Again, now that no other restore can be about to commit.
+    try:
+        target.require_empty()  # Again, now that no other restore can be about to commit.
+    except Refused:
+        target.unmark()  # Or the next restore would take these rows for leftovers.
+        raise
     running = load(file, checked, progress("Rows", sum(checked.rows.values())))
     if not checked.schema.is_latest:
         call_command("migrate", verbosity=0, interactive=False)

@@ -32,7 +32,7 @@ class Schema:
 
     @cached_property
     def tables(self) -> dict[str, Table]:
-        return tables_of(self._loader.project_state(self.last).apps)  # type: ignore[arg-type]
+        return tables_of(self._loader.project_state(self.last).apps)
 
     @property
     def is_latest(self) -> bool:

@@ -1,9 +1,10 @@
 from typing import Any
 
 from django.core.management.base import CommandParser
+from django.db.models import Q
 
 from ledger.controls import open_recovery
-from ledger.models import Recovery, Refund
+from ledger.models import Recovery
 from ledger.payouts.deciding import Choice, decide_payout, mark_of
 from ledger.recovery import confirm_recovery, enter_payment, entered_payments, remove_payment, unpaid_by_hand
 from ledger.recovery_steps import steps_in_words
@@ -52,7 +53,7 @@ class Command(RecallCommand):
     def _mark_paid(self, tenant: Tenant, id: str) -> None:
         if open_recovery(tenant.id) is None:
             raise Refused("This shop is not recovering from a restore, so nothing was done.")
-        refund: Refund | None = unpaid_by_hand(tenant.id).filter(pk=as_uuid(id)).first()
+        refund = unpaid_by_hand(tenant.id).filter(Q(pk=as_uuid(id))).first()
         if refund is None:
             raise NotFound("No manual refund with that id waits to be paid. `recall recover` lists those that do.")
         decide_payout(refund_id=refund.id, choice=Choice.PAID, staff=ACTOR, seen=mark_of(refund))
