@@ -1,9 +1,10 @@
 # shellcheck shell=sh
 # Sourced by the scripts beside it. It moves to the checkout and keeps .venv in step with a requirements file.
 cd "$(dirname "$0")/.." || exit 1
+unset PYTHONDONTWRITEBYTECODE # Or every process compiles all that it imports.
 
 find_python() {
-    for candidate in python3 python3.13 python3.12 python3.11 python; do
+    for candidate in "${PYTHON:-python3}" python3 python3.13 python3.12 python3.11 python; do
         if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
             echo "$candidate"
             return
@@ -18,8 +19,13 @@ install_requirements() {
     stamp=".venv/$1.installed"
     if [ "$(cat "$stamp" 2>/dev/null)" != "$wanted" ]; then
         echo "Installing $1 into .venv ..." >&2
-        [ -x .venv/bin/pip ] || "$(find_python)" -m venv .venv
-        .venv/bin/python -m pip install --quiet --disable-pip-version-check -r "$1"
+        if command -v uv >/dev/null; then # Several times faster.
+            [ -x .venv/bin/pip ] || uv venv --quiet --seed --allow-existing --python "$(find_python)" .venv
+            uv pip install --quiet --python .venv/bin/python -r "$1"
+        else
+            [ -x .venv/bin/pip ] || "$(find_python)" -m venv .venv
+            .venv/bin/python -m pip install --quiet --disable-pip-version-check -r "$1"
+        fi
         echo "$wanted" >"$stamp"
     fi
     PATH="$PWD/.venv/bin:$PATH"

@@ -3,6 +3,8 @@
 import gc
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 from urllib.parse import urlsplit
 
 import pytest
@@ -16,6 +18,13 @@ from tests.harness.lanes import runs_on
 from tests.harness.processes import Server
 from tests.harness.shop import Shop
 from tests.harness.vault import Vault
+
+# By default the collector spends a tenth of the run on objects that live until its end.
+gc.set_threshold(50_000, 10, 10)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 def pytest_collection_modifyitems(config, items):
@@ -40,6 +49,17 @@ def database(django_test_environment, django_db_blocker):
         yield
         gc.collect()  # Closes the connections of threads that have ended, which would keep the database in use.
         teardown_databases(created, verbosity=0)
+
+
+@pytest.fixture
+def migrated_home(database, tmp_path):
+    """A RECALL_HOME whose SQLite file has empty tables, which spares `recall init` seconds of migrating."""
+    with connection.cursor() as cursor, closing(sqlite3.connect(tmp_path / "recall.sqlite3")) as copy, copy:
+        for (sql,) in cursor.execute("SELECT sql FROM sqlite_master WHERE name NOT LIKE 'sqlite%'").fetchall():
+            copy.execute(sql)
+        applied = cursor.execute("SELECT id, app, name, applied || '' FROM django_migrations").fetchall()
+        copy.executemany("INSERT INTO django_migrations (id, app, name, applied) VALUES (?, ?, ?, ?)", applied)
+    return tmp_path
 
 
 @pytest.fixture

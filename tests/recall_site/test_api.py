@@ -100,6 +100,7 @@ def test_a_list_is_paged_by_its_next_link(shop):
     assert (len(seen), set(seen)) == (5, made)
 
 
+@pytest.mark.sqlite
 def test_the_docs_page_needs_nothing_from_another_host(page):
     page.goto("/api/docs")
 

@@ -17,6 +17,7 @@ from tests.harness.shop import claim_body
 pytestmark = pytest.mark.sqlite
 
 
+@pytest.mark.only("sqlite")
 def test_init_is_repeatable_and_keeps_its_secret_private(tmp_path):
     home = tmp_path / "new" / "home"
     assert "Run: recall init" in recall("verify", RECALL_HOME=str(home)).stderr
@@ -64,6 +65,7 @@ def test_the_url_selects_the_backend():
         database_settings("postgres://db", Path())
 
 
+@pytest.mark.only("sqlite")
 def test_the_wheel_seeds_serves_and_refunds_away_from_the_checkout(tmp_path):
     def run(*command):
         subprocess.run(command, check=True, capture_output=True)

@@ -61,7 +61,7 @@ def test_the_race_pays_once_and_leaves_a_real_ledger_alone(shop):
     assert Order.objects.filter(tenant=shop.tenant).count() == 1
 
 
-@pytest.mark.sqlite
+@pytest.mark.only("sqlite")
 def test_the_tour_shows_both_replies_a_recall_and_a_replay(tmp_path):
     result = recall("demo", RECALL_HOME=str(tmp_path))
 
@@ -94,7 +94,7 @@ def test_with_a_past_the_demo_has_a_month_that_verifies_and_something_in_each_qu
     assert "<s>Standard delivery costs £2.95.</s>" in Client().get("/demo/").text
 
 
-@pytest.mark.sqlite
+@pytest.mark.only("sqlite")
 def test_without_the_model_the_tour_says_what_it_left_out(tmp_path):
     result = recall("demo", RECALL_HOME=str(tmp_path), HF_HUB_CACHE=str(tmp_path / "empty"), HF_HUB_OFFLINE="1")
 

@@ -14,7 +14,7 @@ from django.utils import timezone
 from ledger.models import Callback, Connection, Refund
 from scripts.postgres import free_port
 from tests.harness.loopback import wait_until
-from tests.harness.processes import Server, recall
+from tests.harness.processes import Server
 
 
 @pytest.fixture
@@ -65,11 +65,9 @@ def test_serve_pays_survives_a_killed_worker_tells_staff_and_leaves_no_process_b
     assert "Claims to review: 1" in message.get_payload(decode=True).decode()
 
 
-@pytest.mark.sqlite
-def test_sigterm_stops_the_worker_too(tmp_path):
-    recall("init", RECALL_HOME=str(tmp_path))
-
-    with Server(worker=True, RECALL_HOME=str(tmp_path)) as server:
+@pytest.mark.only("sqlite")
+def test_sigterm_stops_the_worker_too(migrated_home):
+    with Server(worker=True, RECALL_HOME=str(migrated_home)) as server:
         parent = psutil.Process(server.process.pid)
         wait_until(lambda: len(parent.children(recursive=True)) >= 5)
         descendants = parent.children(recursive=True)

@@ -85,6 +85,7 @@ def test_a_failure_that_the_webhook_reports_later_is_found_by_reconcile(shop):
     assert ("account closed" in shop.refund(answer).remark, shop.order()["remaining"]) == (True, "71.00")
 
 
+@pytest.mark.sqlite
 def test_staff_mark_a_manual_refund_as_paid_in_a_browser(shop, page):
     answer = shop.claim("mug")
     log_in(page, shop)

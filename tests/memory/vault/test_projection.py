@@ -9,7 +9,9 @@ from functools import partial
 
 import pytest
 
+from memory.models import LogHead
 from memory.vault import projection
+from memory.vault.folder import folder_of
 from memory.vault.notes import parse
 from tests.harness.processes import ROOT, Server
 from tests.harness.races import race
@@ -122,6 +124,7 @@ def test_it_is_rebuilt_from_nothing_byte_for_byte(shop, vault):
     assert (vault.contents(), shop.breaches()) == (before, [])
 
 
+@pytest.mark.sqlite
 def test_killed_between_the_commit_and_the_note_it_catches_up_by_itself(shop, vault, tmp_path, monkeypatch):
     shop.put_case("before")
     (tmp_path / "cases.csv").write_text("case_id,problem\nduring,The kettle leaks\n")
@@ -130,6 +133,9 @@ def test_killed_between_the_commit_and_the_note_it_catches_up_by_itself(shop, va
 
     assert subprocess.run([sys.executable, "-c", DIE_BEFORE_THE_NOTE, *arguments], cwd=ROOT).returncode == -9
     assert (ok(shop.reader.get("cases/during"))["vault_lag"], len(vault.notes())) == (1, 1)
+    for head in LogHead.objects.exclude(tenant=shop.tenant):  # Or the server writes every other test's notes first.
+        with (folder := folder_of(head.tenant_id)).locked():
+            folder.set_checkpoint(head.position)
     with Server():
         deadline = time.monotonic() + 60
         while ok(shop.reader.get("cases/during"))["vault_lag"] and time.monotonic() < deadline:

@@ -89,9 +89,9 @@ def test_a_stronger_source_supersedes_a_weak_one_across_a_kill_and_a_turn_answer
     assert (shop.say(RETURNS)["reply"], shop.breaches()) == (returns_in(30), [])
 
 
-@pytest.mark.sqlite
-def test_the_worker_researches_the_seeded_documents_and_a_new_process_begins_with_what_it_learned(tmp_path):
-    home = {"RECALL_HOME": str(tmp_path)}
+@pytest.mark.only("sqlite")
+def test_the_worker_researches_the_seeded_documents_and_a_new_process_begins_with_what_it_learned(migrated_home):
+    home = {"RECALL_HOME": str(migrated_home)}
     recall("init", **home)
     assert "recall research" in recall("seed", **home).stdout
     key = recall("create_key", "shop", "--role", "shop", **home).stdout.split()[-1]
@@ -100,7 +100,11 @@ def test_the_worker_researches_the_seeded_documents_and_a_new_process_begins_wit
         id = ok(api.post("runs", json={"question": QUESTION}))["id"]
         run = wait_until(lambda: (run := ok(api.get(f"runs/{id}")))["finished_at"] and run, 180)
     later = recall(
-        "research", "What is the deadline for returning an item?", "--sources", tmp_path / "sources/default", **home
+        "research",
+        "What is the deadline for returning an item?",
+        "--sources",
+        migrated_home / "sources/default",
+        **home,
     )
 
     assert all(
