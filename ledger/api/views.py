@@ -28,6 +28,7 @@ class OrdersView(ReadingView):
 
 class OrderView(ReadingView):
     writer_roles = (Role.SHOP,)
+    write_shape = requests.OrderRequest
 
     @extend_schema(responses=responses.Order)
     def get(self, request: Request, ref: str) -> Response:
@@ -45,6 +46,7 @@ class OrderView(ReadingView):
 
 class DecisionsView(ReadingView):
     writer_roles = (Role.AGENT,)
+    write_shape = requests.DecisionRequest
 
     @extend_schema(
         operation_id="decisions_list", parameters=[requests.DecisionsQuery], responses=page_of(responses.Decision)

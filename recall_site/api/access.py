@@ -68,11 +68,13 @@ class ParsedOnce(BoundedJSONParser):
         return request.parsed
 
 
-def screen_write(request: HttpRequest, view_class: Any) -> HttpResponse | None:
-    """The view's own refusal of the key, its rate, its role or the JSON, given before any lock is taken."""
+def screen_write(request: Any, view_class: Any) -> HttpResponse | None:
+    """The view's own refusal of the key, its rate, its role or the body, given before any lock is taken."""
     try:
         _require_role(_caller_of(request), view_class.writer_roles)
-        Request(request, parsers=[ParsedOnce()]).data  # noqa: B018
+        data = Request(request, parsers=[ParsedOnce()]).data
+        if view_class.write_shape:
+            request.validated = view_class.write_shape().run_validation(data)
     except (exceptions.APIException, RecallError) as error:
         return handle_exception(error, None)
     return None

@@ -22,7 +22,16 @@ class Body(serializers.Serializer):
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, dict):
             data = {key: value for key, value in data.items() if value is not None}
+            self._refuse_long_lists(data)
         return super().to_internal_value(data)
+
+    def _refuse_long_lists(self, data: dict[str, Any]) -> None:
+        """DRF counts the items only after it has validated every one, and a body has room for 700,000."""
+        for name, value in data.items():
+            field = self.fields.get(name) if isinstance(value, list) else None
+            if isinstance(field, serializers.ListField) and field.max_length and len(value) > field.max_length:
+                message = field.error_messages["max_length"].format(max_length=field.max_length)
+                raise serializers.ValidationError({name: [message]}, code="max_length")
 
 
 def example(**body: Any) -> Callable[[Any], Any]:

@@ -33,6 +33,7 @@ def page_of(item: type[serializers.Serializer], name: str = "", **more: serializ
 class ApiView(APIView):
     reader_roles: Sequence[Role] = tuple(Role)
     writer_roles: Sequence[Role] = ()
+    write_shape: type[serializers.Serializer] | None = None  # Validated before the middleware's transaction.
     metadata_class = None
 
     @property
@@ -59,6 +60,8 @@ class ApiView(APIView):
 
     def read(self, shape: type[serializers.Serializer], data: Any = None) -> Any:
         """The validated body, or other `data`."""
+        if data is None and shape is self.write_shape and hasattr(self.request._request, "validated"):
+            return dict(self.request._request.validated)
         serializer = shape(data=self.request.data if data is None else data)
         serializer.is_valid(raise_exception=True)
         return serializer.validated_data

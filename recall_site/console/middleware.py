@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from django.conf import settings
 from django.core.exceptions import BadRequest, PermissionDenied
 from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 from django.utils import timezone
@@ -14,10 +15,10 @@ from recall_site.tenants import DEFAULT_TENANT
 from recall_site.text import is_storable
 
 SHOP = "shop"  # In a link, it changes shop. In a form, it names the shop that the form was shown for.
-# Nothing from another host, and no inline script, so that even a slip in escaping could run nothing.
+# Nothing from another host but RECALL_STATIC_URL, and no inline script, so that even a slip in escaping could run nothing.
 CONTENT_POLICY = (
-    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; "
-    "frame-ancestors 'none'"
+    f"default-src {settings.STATIC_SOURCES}; img-src {settings.STATIC_SOURCES} data:; object-src 'none'; "
+    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
 
 

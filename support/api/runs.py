@@ -73,6 +73,7 @@ class Run(RunSummary):
 
 
 class RunsView(ReadingView):
+    write_shape = RunRequest
     writer_roles = (Role.AGENT, Role.SHOP)
 
     @extend_schema(operation_id="runs_list", parameters=[PageQuery], responses=page_of(RunSummary))

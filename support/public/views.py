@@ -14,8 +14,8 @@ from support.public.exhibits import read_exhibits
 METHODS = ("GET", "HEAD")
 HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; form-action 'none'; "
-        "frame-ancestors 'none'"
+        f"default-src 'none'; style-src {settings.STATIC_SOURCES}; img-src {settings.STATIC_SOURCES}; "
+        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
     ),
     "Cache-Control": "public, max-age=60",
 }

@@ -79,6 +79,14 @@ def test_a_refusal_begins_no_transaction(shop, one_request):
     assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
 
 
+def test_too_many_lines_are_refused_unread_and_before_the_transaction(shop):
+    with CaptureQueriesContext(connection) as queries:
+        refused = problem(shop.try_order("long", total="1.00", lines=[{}] * 100_000), 400)
+
+    assert [error["field"] for error in refused["errors"]] == ["lines"]
+    assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
+
+
 def test_a_throttled_login_writes_nothing(shop):
     who = shop.tenant.name, "192.0.2.200"
     assert all(throttling.may_try(*who) for _ in range(throttling.MAX_FOR_A_NAME_FROM_AN_ADDRESS))

@@ -7,6 +7,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from rich.console import Console
 
+from recall_site.db.reading import read_only
 from recall_site.models import Tenant
 from support.demo.complaint import CUSTOMER, ORDER
 from support.demo.tour import tour
@@ -32,7 +33,7 @@ def test_it_shows_what_the_demo_made_and_nothing_that_came_later(new_shop, shop,
     tour(Console(file=io.StringIO()), demo.tenant.name)
     settings.RECALL_PUBLIC_TENANT = demo.tenant.name
 
-    with CaptureQueriesContext(connection) as queries:
+    with read_only(), CaptureQueriesContext(connection) as queries:
         response = Client().get(PAGE)
 
     assert [query["sql"].split()[0] for query in queries] == ["SELECT"] * 3
