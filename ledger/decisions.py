@@ -46,9 +46,12 @@ class RefundRequest:
     conversation: str = ""
 
 
+# A lock is a write, so a repeat's commit waits for a synchronous standby, which may still lack the first try.
 _BY_KEY = Prepared(
-    lambda: Decision.objects.exclude(key_digest="").filter(
-        key_digest=Param("key_digest"), tenant_id=Param("tenant_id"), agent=Param("agent")
+    lambda: (
+        Decision.objects.select_for_update()
+        .exclude(key_digest="")
+        .filter(key_digest=Param("key_digest"), tenant_id=Param("tenant_id"), agent=Param("agent"))
     )
 )
 # Increments, not new values: the check constraints then hold even if the facts were somehow stale.

@@ -1,5 +1,6 @@
 """The `recall` program, which is also `manage.py`."""
 
+import gc
 import io
 import os
 import sys
@@ -24,6 +25,7 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         settings.INSTALLED_APPS  # noqa: B018 - Django would swallow the error and call every command unknown.
+        _set_up()
         if sys.argv[1:] in ([], ["help"], ["--help"], ["-h"]):
             print(_overview())
         else:
@@ -34,9 +36,16 @@ def main() -> None:
         sys.exit(130)
 
 
+def _set_up() -> None:
+    """What is imported lives until the end, and collecting garbage among it would be a third of a short command."""
+    gc.disable()
+    django.setup()
+    gc.freeze()
+    gc.enable()
+
+
 def _overview() -> str:
     """Recall's own commands. Django's would bury them, and still run if they are named."""
-    django.setup()
     commands = sorted((name, app) for name, app in get_commands().items() if app in OWN_APPS)
     rows = [f"  {name:<18}{load_command_class(app, name).help.split('. ')[0].rstrip('.')}" for name, app in commands]
     return "\n".join(["Usage: recall COMMAND [--help]", "", *rows])

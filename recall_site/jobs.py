@@ -4,6 +4,7 @@ import time
 from datetime import timedelta
 from typing import Any
 
+from django.db import InterfaceError, OperationalError, connection
 from django.utils import timezone
 from django_q.brokers.orm import ORM
 from django_q.conf import Conf
@@ -21,11 +22,14 @@ class Broker(ORM):  # type: ignore[misc]
         return row_locked(super().enqueue)(task)
 
     def dequeue(self) -> Any:
-        # An idle queue is polled five times a second, which must not take the write lock.
-        if not self.get_connection().filter(key=self.list_key, lock__lt=timezone.now()).exists():
-            time.sleep(Conf.POLL)
-            return None
-        return row_locked(super().dequeue)()
+        try:
+            # An idle queue is polled five times a second, which must not take the write lock.
+            if self.get_connection().filter(key=self.list_key, lock__lt=timezone.now()).exists():
+                return row_locked(super().dequeue)()
+        except (OperationalError, InterfaceError):
+            connection.close()  # django-q2 would pay nothing for ten seconds, however brief the outage.
+        time.sleep(Conf.POLL)
+        return None
 
     def delete(self, task_id: Any) -> None:
         row_locked(super().delete)(task_id)

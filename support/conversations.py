@@ -44,7 +44,10 @@ def agent_of(conversation: Conversation) -> Caller:
     return Caller(conversation.tenant_id, conversation.agent, Role.AGENT, conversation.channel, may_verify=True)
 
 
-_BY_KEY = Prepared(lambda: Message.objects.exclude(key_digest="").filter(key_digest=Param("key_digest")))
+# Locked, so that a repeat waits for a synchronous standby, as a repeated claim does.
+_BY_KEY = Prepared(
+    lambda: Message.objects.select_for_update().exclude(key_digest="").filter(key_digest=Param("key_digest"))
+)
 _LOCKED = Prepared(lambda: Conversation.objects.select_for_update().filter(pk=Param("id")))
 _NAMED = Prepared(lambda: Conversation.objects.select_for_update().filter(ref_digest=Param("digest"), redacted=False))
 _LATEST = Prepared(

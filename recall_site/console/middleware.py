@@ -15,7 +15,7 @@ from recall_site.tenants import DEFAULT_TENANT
 from recall_site.text import is_storable
 
 SHOP = "shop"  # In a link, it changes shop. In a form, it names the shop that the form was shown for.
-# Nothing from another host but RECALL_STATIC_URL, and no inline script, so that even a slip in escaping could run nothing.
+# No inline script, and no other host but RECALL_STATIC_URL, so that even a slip in escaping could run nothing.
 CONTENT_POLICY = (
     f"default-src {settings.STATIC_SOURCES}; img-src {settings.STATIC_SOURCES} data:; object-src 'none'; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"

@@ -36,7 +36,7 @@ class Server:
         deadline = time.monotonic() + 90
         while time.monotonic() < deadline and self.process.poll() is None:
             try:
-                return httpx.get(f"{self.url}/api/health", timeout=30)
+                return httpx.get(f"{self.url}/api/health", timeout=30, verify=False)  # Loading CAs takes 30 ms.
             except httpx.TransportError:
                 time.sleep(0.05)
         self.process.kill()

@@ -2,7 +2,7 @@ import io
 import re
 
 import pytest
-from django.db import connection
+from django.db import connections
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from rich.console import Console
@@ -33,7 +33,7 @@ def test_it_shows_what_the_demo_made_and_nothing_that_came_later(new_shop, shop,
     tour(Console(file=io.StringIO()), demo.tenant.name)
     settings.RECALL_PUBLIC_TENANT = demo.tenant.name
 
-    with read_only(), CaptureQueriesContext(connection) as queries:
+    with read_only(), CaptureQueriesContext(connections["default"]) as queries:
         response = Client().get(PAGE)
 
     assert [query["sql"].split()[0] for query in queries] == ["SELECT"] * 3
