@@ -6,6 +6,6 @@ class SupportConfig(AppConfig):
 
     def ready(self) -> None:
         from ledger.callbacks import news_made
-        from support.news import tell_customer
+        from support.conversations.news import tell_customer
 
         news_made.connect(tell_customer)

@@ -20,7 +20,7 @@ from recall_site.models import Customer, Event, Identifier
 from recall_site.text import counted, one_line
 from support.arbiter.erasing import redact_proposals
 from support.artefacts.erasing import delete_redacted_files, redact_artefacts
-from support.conversations import redact_conversations
+from support.conversations.erasing import redact_conversations
 from support.models import Conversation, Message
 from support.research.erasing import redact_research
 

@@ -12,7 +12,7 @@ from recall_site.db.transactions import row_locked
 from recall_site.errors import Unavailable
 from recall_site.jobs import backoff
 from recall_site.signed_post import NoAnswer, signed_post
-from support.conversations import hand_over
+from support.conversations.handovers import hand_over
 from support.models import Handover, Message
 
 EVENT = "conversation.replied"

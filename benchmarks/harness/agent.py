@@ -16,9 +16,9 @@ from recall_site.keys import Caller
 from recall_site.limits import MAX_BATCH_WRITES
 from recall_site.models import Role
 from recall_site.tenants import DEFAULT_TENANT, get_tenant
-from support.conversations import Incoming
+from support.conversations.keeping import Incoming
+from support.conversations.turns import take_turn
 from support.models import Message
-from support.turns import take_turn
 
 
 class Agent:

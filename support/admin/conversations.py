@@ -22,7 +22,7 @@ from recall_site.models import Customer, Identifier, StaffRole
 from recall_site.text import one_line
 from support.admin.customers import containing, customers_matching
 from support.artefacts.serving import download
-from support.conversations import answer_handover
+from support.conversations.handovers import answer_handover
 from support.models import Artefact, Conversation, Handover
 from support.templatetags.conversations import channel_of
 

@@ -13,7 +13,7 @@ from recall_site.api.views import PageQuery, page_of
 from recall_site.db.transactions import snapshot
 from recall_site.identifiers import digest
 from support import models
-from support.filing import case_ref
+from support.conversations.filing import case_ref
 
 MAX_MESSAGES_SHOWN = 500
 

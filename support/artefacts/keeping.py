@@ -16,7 +16,7 @@ from support.artefacts.formats import TEXT, type_of
 from support.artefacts.limits import MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS, MAX_REFUSALS
 from support.artefacts.storage import delete_file, write_file
 from support.artefacts.transcripts import render_transcript
-from support.conversations import FILE_AFTER, locked
+from support.conversations.keeping import FILE_AFTER, locked
 from support.models import Artefact, Conversation, Message
 
 TOO_LARGE = f"It is larger than {MAX_ATTACHMENT_BYTES:,} bytes."

@@ -24,7 +24,7 @@ from support.backup import target
 from support.backup.checking import Checked, check_backup
 from support.backup.container import opened
 from support.backup.loading import load
-from support.conversations import hand_over
+from support.conversations.handovers import hand_over
 from support.models import Handover, Message, Transport
 
 ACTOR = "restore"

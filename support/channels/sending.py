@@ -19,7 +19,8 @@ from support.channels.failures import InDoubt, NotTaken, SendFailed, Undeliverab
 from support.channels.limits import LONGEST_SEND_WAIT, MAX_SEND_ATTEMPTS, MAX_SENDS_IN_DOUBT, SEND_LEASE
 from support.channels.mail.replies import send_mail
 from support.channels.whatsapp.replies import WindowClosed, send_part
-from support.conversations import hand_over, locked
+from support.conversations.handovers import hand_over
+from support.conversations.keeping import locked
 from support.models import Handover, Message, Transport
 
 logger = logging.getLogger(__name__)

@@ -13,10 +13,10 @@ from recall_site.limits import LOCK_TIMEOUT_SECONDS
 from recall_site.models import Role, Tenant
 from recall_site.money import display
 from recall_site.text import counted
-from support.conversations import Incoming
+from support.conversations.keeping import Incoming
+from support.conversations.turns import take_turn
 from support.demo.race import CHANNELS, order_a_vase, side_by_side
 from support.models import Message
-from support.turns import take_turn
 
 ORDER = "2001"
 CUSTOMER = CustomerDetails(email="vase-buyer@example.com", phone="+447700900500")

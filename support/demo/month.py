@@ -18,12 +18,12 @@ from memory.recall import recall
 from recall_site.keys import Caller
 from recall_site.models import Role, Tenant
 from recall_site.tenants import ensure_tenant, get_tenant
-from support.conversations import Incoming, channel_agent
+from support.conversations.keeping import Incoming, channel_agent
+from support.conversations.turns import take_turn
 from support.demo.catalogue import CHANNELS, CURRENCY, PRODUCTS, SHIPPING_MINOR, TROUBLES, Product
 from support.demo.seed import CUSTOMER_COUNT, POLICY, Seeded, customer_details, seed
 from support.models import Transport
-from support.sweep import run_due_jobs
-from support.turns import take_turn
+from support.worker.sweep import run_due_jobs
 
 DAYS = 30
 TIME_ZONE = "Europe/London"

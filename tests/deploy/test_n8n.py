@@ -8,7 +8,7 @@ from standardwebhooks import Webhook
 
 from ledger.models import Callback
 from recall_site.signed_post import new_secret
-from support.conversations import answer_handover
+from support.conversations.handovers import answer_handover
 from support.models import Handover
 from tests.deploy.fake_n8n import WORKFLOW, FakeN8n
 from tests.harness.loopback import DROP, Loopback

@@ -21,8 +21,8 @@ from recall_site.keys import create_key
 from recall_site.models import Membership, Role, StaffRole
 from recall_site.tenants import ensure_tenant
 from support.models import Handover
-from support.sweep import run_due_jobs
 from support.verification import verify
+from support.worker.sweep import run_due_jobs
 
 ANN = "ann@example.com"
 PASSWORD = "a long enough password"

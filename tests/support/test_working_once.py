@@ -3,8 +3,8 @@ from django.core.management import CommandError
 
 from recall_site.db.bases import new_id
 from recall_site.models import Heartbeat
-from support import sweep
 from support.health.checks import worker
+from support.worker import sweep
 
 
 def test_a_job_that_fails_keeps_neither_the_next_nor_the_heartbeat_back(shop, monkeypatch):

@@ -28,7 +28,7 @@ from support.channels.mail.providers import inbound_view_for, login_of
 from support.channels.mail.reading import Attachment, Mail, read_mail, sender_named, usable_address
 from support.channels.mail.screening import BULK, SPAM, is_from_no_one, silence_for
 from support.channels.mail.verdicts import is_verified
-from support.conversations import Incoming
+from support.conversations.keeping import Incoming
 from support.models import Transport
 
 UNREADABLE = Silence("Not answered: the mail is malformed. Any files are only at the provider.", needs_staff=True)

@@ -10,9 +10,9 @@ from support.artefacts.keeping import keep_attachment
 from support.artefacts.storage import StorageFailed
 from support.channels.webchat.rates import check_rates
 from support.channels.webchat.visitors import Visitor
-from support.conversations import Incoming, channel_agent, receive
+from support.conversations.keeping import Incoming, channel_agent, receive
+from support.conversations.turns import take_turn
 from support.models import Message, Transport
-from support.turns import take_turn
 
 logger = logging.getLogger(__name__)
 

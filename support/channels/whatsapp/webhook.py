@@ -16,7 +16,7 @@ from support.channels.intake import CAPPED, storable, take_in
 from support.channels.sending import report_undelivered
 from support.channels.whatsapp.media import name_of
 from support.channels.whatsapp.replies import OUTSIDE_WINDOW, WindowClosed
-from support.conversations import Incoming
+from support.conversations.keeping import Incoming
 from support.models import Transport
 
 # A number, or a username's id such as US.1349…. An SMS has no prefix, and its sender can be forged.

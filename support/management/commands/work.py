@@ -13,9 +13,9 @@ from recall_site.errors import RecallError
 from recall_site.management.base import RecallCommand, require_migrated
 from recall_site.supervision import die_with_supervisor
 from recall_site.text import counted
-from support.dispatching import Dispatcher
 from support.health.heartbeat import SCHEDULED_GOOD_FOR, beat
-from support.sweep import run_due_jobs
+from support.worker.dispatching import Dispatcher
+from support.worker.sweep import run_due_jobs
 
 SWEEP_EVERY_SECONDS = 0.5
 

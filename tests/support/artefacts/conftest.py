@@ -3,7 +3,7 @@ import secrets
 import pytest
 
 from support.artefacts.keeping import keep_attachment
-from support.conversations import Incoming, channel_agent, receive
+from support.conversations.keeping import Incoming, channel_agent, receive
 from support.models import Transport
 from tests.harness.fake_s3 import FakeS3
 from tests.harness.shop import ANN

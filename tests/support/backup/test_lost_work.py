@@ -6,9 +6,9 @@ import pytest
 from django.core.management import CommandError
 
 from memory.vault.folder import folder_of
-from support.conversations import Incoming, channel_agent, receive
+from support.conversations.keeping import Incoming, channel_agent, receive
+from support.conversations.turns import take_turn
 from support.models import Message, Transport
-from support.turns import take_turn
 from tests.harness.fake_stripe import FakeStripe
 from tests.harness.shop import ANN, verdict
 from tests.support.backup.databases import run

@@ -9,7 +9,7 @@ from urllib3 import encode_multipart_formdata
 
 from recall_site.limits import MAX_BODY_BYTES, MAX_TEXT_LENGTH
 from support.channels.limits import HOUR, MAX_ANSWERED, MAX_HEADER_LENGTH, MAX_MAIL_BYTES, MAX_UNVERIFIED_ANSWERED
-from support.conversations import answer_handover
+from support.conversations.handovers import answer_handover
 from support.models import Artefact, Handover
 from tests.harness.fake_mail import (
     PROVIDERS,

@@ -6,7 +6,7 @@ from recall_site.db.transactions import row_locked
 from support.channels import sending
 from support.channels.limits import LONGEST_SEND_WAIT, MAX_SEND_ATTEMPTS, SEND_LEASE
 from support.channels.whatsapp.replies import split
-from support.conversations import append, locked
+from support.conversations.keeping import append, locked
 from support.models import Message
 from tests.harness.fake_mail import PROVIDERS, mail
 from tests.harness.fake_twilio import TEMPLATE

@@ -9,8 +9,8 @@ import pytest
 from ledger.models import Decision
 from recall_site.keys import Caller
 from recall_site.models import Role
-from support import turns
-from support.conversations import Incoming, channel_agent, receive
+from support.conversations import turns
+from support.conversations.keeping import Incoming, channel_agent, receive
 from support.models import Conversation, Handover, Message, Transport
 from tests.harness.races import race
 from tests.harness.receiver import Receiver

@@ -8,7 +8,7 @@ from django.test import Client
 from recall_site.limits import MAX_BODY_BYTES
 from support.channels.webchat import intake
 from support.channels.webchat.limits import MAX_MESSAGE_LENGTH, MAX_PHOTO_BYTES
-from support.conversations import answer_handover
+from support.conversations.handovers import answer_handover
 from support.models import Handover
 from tests.harness.shop import ANN, ok, problem
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from ledger.models import Review
 from support.channels.webchat.limits import MAX_MESSAGE_LENGTH, MAX_PHOTO_BYTES, VISITOR_RATES
-from support.conversations import answer_handover
+from support.conversations.handovers import answer_handover
 from support.models import Handover
 from tests.harness.loopback import Loopback
 from tests.harness.shop import ANN

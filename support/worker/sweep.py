@@ -21,13 +21,13 @@ from recall_site.db.bases import first_id_at
 from support.arbiter.schedule import arbitrate_due, due_conflicts
 from support.artefacts.erasing import delete_leftover, leftovers
 from support.channels.sending import send
-from support.filing import file_conversation
+from support.conversations.filing import file_conversation
+from support.conversations.turns import answer_waiting
 from support.models import Conversation, Message, Run, Transport
+from support.overview.staff_email import has_news, tell_staff
 from support.overview.tallying import catch_up, shops_behind
 from support.research.runs import conduct_alone
-from support.staff_email import has_news, tell_staff
 from support.staff_replies import pass_on
-from support.turns import answer_waiting
 
 MAX_JOBS_OF_A_KIND = 100
 OVERTAKEN_WITHIN = timedelta(days=1)

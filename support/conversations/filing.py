@@ -20,7 +20,7 @@ from recall_site.errors import Refused, Unavailable
 from recall_site.keys import Caller
 from recall_site.limits import MAX_EVIDENCE
 from support.artefacts.keeping import keep_transcript
-from support.conversations import agent_of
+from support.conversations.keeping import agent_of
 from support.models import Artefact, Conversation, Message
 from support.understanding.meaning import Fact
 

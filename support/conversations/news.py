@@ -6,7 +6,7 @@ from ledger.callbacks import askers
 from ledger.models import Callback, Decision
 from ledger.wording import customer_message
 from support.agent import replies
-from support.conversations import append, locked
+from support.conversations.keeping import append, locked
 from support.models import Message
 
 

@@ -20,8 +20,9 @@ from support.agent.plan import Claiming
 from support.agent.requesting import REPEATS, earlier_claims, plan_claim
 from support.agent.thinking import Thought, books_of, open_thread, think
 from support.channels.whatsapp.media import fetch_media
-from support.conversations import ANSWER_LEASE, Incoming, agent_of, append, hand_over, locked, receive
-from support.filing import file_case, file_facts
+from support.conversations.filing import file_case, file_facts
+from support.conversations.handovers import hand_over
+from support.conversations.keeping import ANSWER_LEASE, Incoming, agent_of, append, locked, receive
 from support.models import Conversation, Handover, Message, Transport
 
 MAX_TURN_ATTEMPTS = 8

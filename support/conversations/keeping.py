@@ -1,9 +1,8 @@
-"""Keeping conversations: taking a message in, adding one, and handing over to staff."""
+"""Keeping conversations: taking a message in, and adding one."""
 
 import hashlib
-from collections.abc import Collection
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
@@ -11,11 +10,11 @@ from django.utils import timezone
 
 from recall_site.db.prepared import Param, Prepared, execute, insertion
 from recall_site.db.transactions import row_locked
-from recall_site.errors import InvalidField, Refused
+from recall_site.errors import InvalidField
 from recall_site.identifiers import digest, is_placeholder
 from recall_site.keys import Caller
 from recall_site.models import Role
-from support.models import Conversation, Handover, Message, Transport
+from support.models import Conversation, Message, Transport
 
 # Whoever takes a message in has this long to answer it, before the sweep steps in.
 ANSWER_LEASE = timedelta(minutes=3)
@@ -135,39 +134,3 @@ def append(conversation: Conversation, message: Message) -> Message:
     conversation.save()
     execute(insertion(message))
     return message
-
-
-@row_locked
-def hand_over(*, conversation_id: UUID, cause: Handover.Cause) -> None:
-    """A conversation waits in the queue once, under its first cause."""
-    conversation = locked(conversation_id)
-    if not conversation.redacted and not conversation.handovers.filter(closed_at=None).exists():
-        Handover.objects.create(tenant_id=conversation.tenant_id, conversation=conversation, cause=cause)
-
-
-@row_locked
-def answer_handover(*, handover_id: UUID, staff: str, text: str, seen: int) -> None:
-    """Send staff's reply, if there is one, and close the handover. `seen` is how many messages they were shown."""
-    conversation = locked(Handover.objects.get(pk=handover_id).conversation_id)
-    handover = Handover.objects.get(pk=handover_id)
-    if handover.closed_at:
-        raise Refused(f"{handover.closed_by} has already closed this. Nothing was sent.", code="already_answered")
-    if conversation.messages.filter(number__gt=seen, author=Message.Author.CUSTOMER).exists():
-        raise Refused("The customer has written again. Nothing was sent; read on.", code="changed_since_seen")
-    if text:
-        # A "yes" that follows answers the person, and must not confirm what the agent proposed earlier.
-        conversation.thread, conversation.resolution = {}, text
-        append(conversation, Message(author=Message.Author.STAFF, staff=staff, text=text))
-    Handover.objects.filter(pk=handover_id).update(closed_at=timezone.now(), closed_by=staff)
-
-
-def redact_conversations(conversation_ids: Collection[UUID], *, now: datetime) -> None:
-    """For erasure, inside its transaction. Updating the conversations stops any turn that is under way."""
-    cleared = dict.fromkeys(("ref", "customer", "problem", "resolution"), "")
-    Conversation.objects.filter(pk__in=conversation_ids).update(
-        **cleared, thread={}, next_filing_at=None, redacted=True
-    )
-    messages = Message.objects.filter(conversation__in=conversation_ids)
-    messages.update(text="", envelope={}, next_attempt_at=None, redacted=True)
-    waiting = Handover.objects.filter(conversation__in=conversation_ids, closed_at=None)
-    waiting.update(closed_at=now, closed_by="erasure")

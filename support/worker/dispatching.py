@@ -12,7 +12,7 @@ from recall_site.errors import Unavailable
 from support.health.heartbeat import BEAT_EVERY_SECONDS, beat
 from support.research.crews import Crews
 from support.research.runs import conduct_alone
-from support.sweep import SLOW_WORK, Job, due_jobs
+from support.worker.sweep import SLOW_WORK, Job, due_jobs
 
 # A job that is still due this long after it was queued is taken to have been dropped.
 QUEUE_AGAIN_AFTER_SECONDS = 30
