@@ -7,8 +7,6 @@ import subprocess
 import sys
 from uuid import UUID
 
-import httpx
-
 from support.artefacts.keeping import keep_transcript
 from support.research.folders import name_folder
 from tests.harness.shop import ANN, ok
@@ -90,14 +88,11 @@ class Schemathesis:
         (self.folder / "schemathesis.toml").write_text(_configuration(self.values, key, others))
         command = [sys.executable, "-c", "from schemathesis.cli import schemathesis; schemathesis()", "run"]
         command += [f"{self.server.url}/api/schema", "--checks", ",".join(CHECKS), "--no-color"]
-        command += ["--suppress-health-check", "all", "--warnings", "off", *self._unready(), *arguments]
+        command += ["--suppress-health-check", "all", "--warnings", "off", *arguments]
+        # With no job worker, health rightly answers 503, which would count as a server error.
+        command += ["--exclude-path", "/api/health"]
         environment = os.environ | {"NO_PROXY": "*", "no_proxy": "*"}
         return subprocess.run(command, cwd=self.folder, env=environment, capture_output=True, text=True)
-
-    def _unready(self):
-        """With no job worker, health rightly answers 503, which would count as a server error."""
-        is_healthy = httpx.get(f"{self.server.url}/api/health", timeout=60).is_success
-        return [] if is_healthy and "--no-worker" not in self.server.command else ["--exclude-path", "/api/health"]
 
 
 def cases_in(output):

@@ -1,5 +1,6 @@
 """A short, repeatable Schemathesis run. `scripts/fuzz api` makes a long one."""
 
+import httpx
 import pytest
 
 from tests.fuzzing.api import Schemathesis, cases_in
@@ -26,6 +27,14 @@ def test_a_good_request_with_one_value_spoilt_is_answered_as_the_schema_says(ser
 
     assert faults == []
     assert sent > 150
+
+
+def test_health_answers_as_the_schema_says(server):
+    import schemathesis
+
+    health = schemathesis.openapi.from_url(f"{server.url}/api/schema")["/api/health"]["GET"]
+
+    assert health.is_valid_response(httpx.get(f"{server.url}/api/health", timeout=60))
 
 
 def test_a_ref_that_would_grow_in_lower_case_still_fits(shop):
