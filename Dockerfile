@@ -1,4 +1,4 @@
-# Two targets: `server`, the default, and `lambda`. See docs/deploying.md.
+# Two targets: `server`, the default, and `lambda`. See docs/reference/deploying.md.
 # Nothing here needs BuildKit, which `sam build` may not use.
 
 FROM python:3.11-slim AS build

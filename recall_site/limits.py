@@ -1,4 +1,4 @@
-"""Every bound on input and waiting. docs/api.md states them for users."""
+"""Every bound on input and waiting. docs/reference/api.md states them for users."""
 
 MAX_BODY_BYTES = 2 * 1024 * 1024
 MAX_URL_BYTES = 16 * 1024

@@ -22,7 +22,7 @@ SETTINGS = {
     "listen_addresses": "127.0.0.1",
     "unix_socket_directories": "",
     "max_connections": "200",
-    "max_pred_locks_per_page": "31",  # As docs/operating.md advises.
+    "max_pred_locks_per_page": "31",  # As docs/reference/databases.md advises.
     "wal_keep_size": "256MB",  # What a standby has yet to receive must outlast a restart.
     "wal_retrieve_retry_interval": "100ms",
 }

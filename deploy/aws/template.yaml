@@ -1,6 +1,6 @@
 AWSTemplateFormatVersion: "2010-09-09"
 Transform: AWS::Serverless-2016-10-31
-Description: Recall on Lambda, behind CloudFront and an HTTP API. See docs/deploying.md.
+Description: Recall on Lambda, behind CloudFront and an HTTP API. See docs/reference/deploying.md.
 
 Parameters:
   SettingsSecretArn:

@@ -1,9 +1,9 @@
-# Recall on three CockroachDB nodes, with TLS. On one machine it rehearses the loss of a node. See docs/deploying.md.
+# Recall on three CockroachDB nodes, with TLS. On one machine it rehearses the loss of a node. See docs/reference/deploying.md.
 name: recall-cockroach
 
 x-database: &database
   # The driver takes the nodes in a random order and passes over one that is down, so there is no load balancer.
-  DATABASE_URL: cockroach://recall:${DATABASE_PASSWORD:?Set it in deploy/compose/.env, as docs/deploying.md shows}@roach1:26257,roach2:26257,roach3:26257/recall?sslmode=verify-full&load_balance_hosts=random
+  DATABASE_URL: cockroach://recall:${DATABASE_PASSWORD:?Set it in deploy/compose/.env, as docs/reference/deploying.md shows}@roach1:26257,roach2:26257,roach3:26257/recall?sslmode=verify-full&load_balance_hosts=random
   RECALL_DATABASE_CA_FILE: /authority/ca.crt
 
 x-image: &image cockroachdb/cockroach:latest-v25.4

@@ -1,8 +1,8 @@
-# Recall on PostgreSQL. See docs/deploying.md.
+# Recall on PostgreSQL. See docs/reference/deploying.md.
 name: recall-postgres
 
 x-database: &database
-  DATABASE_URL: postgres://recall:${DATABASE_PASSWORD:?Set it in deploy/compose/.env, as docs/deploying.md shows}@postgres:5432/recall
+  DATABASE_URL: postgres://recall:${DATABASE_PASSWORD:?Set it in deploy/compose/.env, as docs/reference/deploying.md shows}@postgres:5432/recall
 
 services:
   postgres:

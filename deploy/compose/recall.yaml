@@ -6,7 +6,7 @@ services:
       target: server
     env_file: .env # Any of Recall's settings can go there.
     environment:
-      RECALL_SECRET_KEY: ${RECALL_SECRET_KEY:?Set it in deploy/compose/.env, as docs/deploying.md shows}
+      RECALL_SECRET_KEY: ${RECALL_SECRET_KEY:?Set it in deploy/compose/.env, as docs/reference/deploying.md shows}
     volumes:
       - home:/var/lib/recall
     read_only: true

@@ -1,4 +1,4 @@
-"""A shop's own system, or n8n, as the payer. docs/payouts.md has the contract."""
+"""A shop's own system, or n8n, as the payer. docs/reference/payouts.md has the contract."""
 
 import secrets
 from collections.abc import Iterable

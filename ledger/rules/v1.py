@@ -1,4 +1,4 @@
-"""Version 1 of the refund rules. The first rule that matches wins; docs/refunds.md numbers them."""
+"""Version 1 of the refund rules. The first rule that matches wins; docs/policy.md numbers them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace

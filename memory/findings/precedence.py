@@ -1,4 +1,4 @@
-"""Which of two findings that contradict each other stands. Pure; docs/findings.md numbers the steps."""
+"""Which of two findings that contradict each other stands. Pure; docs/reference/findings.md numbers the steps."""
 
 from dataclasses import dataclass
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""The arbiter's bounds. docs/arbiter.md states them for users."""
+"""The arbiter's bounds. docs/reference/findings.md states them for users."""
 
 from datetime import timedelta
 

@@ -1,4 +1,4 @@
-"""Every bound on artefacts. docs/artefacts.md states them for users."""
+"""Every bound on artefacts. docs/reference/agent.md states them for users."""
 
 from datetime import timedelta
 

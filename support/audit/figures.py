@@ -1,4 +1,4 @@
-"""What an audit finds. It is stored and never erased, so it holds no customer's text. docs/audit.md defines it."""
+"""What an audit finds (see docs/reference/research.md). It is never erased, so it holds no customer's text."""
 
 from dataclasses import dataclass
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""The backup file: gzipped lines of JSON. docs/backup.md describes it.
+"""The backup file: gzipped lines of JSON. docs/reference/backup.md describes it.
 
 Every later release must read every earlier `VERSION`. A change to these lines or to `values.py` takes a new one.
 """

@@ -1,4 +1,4 @@
-"""Every bound on e-mail and WhatsApp. docs/channels.md states them for users."""
+"""Every bound on e-mail and WhatsApp. docs/reference/channels.md states them for users."""
 
 from datetime import timedelta
 

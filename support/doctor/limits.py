@@ -1,4 +1,4 @@
-"""Every bound of `recall doctor`. docs/health.md states them for users."""
+"""Every bound of `recall doctor`. docs/reference/monitoring.md states them for users."""
 
 CALL_SECONDS = 15
 CHECK_SECONDS = 90

@@ -19,7 +19,7 @@ from recall_site.models import Tenant
 from support.doctor.results import Result, failed, ok
 
 PROBE = "The parcel arrived on Tuesday."
-SETTING_FIX = "Correct that setting. docs/models.md has examples."
+SETTING_FIX = "Correct that setting. docs/reference/models.md has examples."
 
 
 class Echo(msgspec.Struct):

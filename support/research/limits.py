@@ -1,4 +1,4 @@
-"""Every bound on a research run. docs/research.md states them for users."""
+"""Every bound on a research run. docs/reference/research.md states them for users."""
 
 from datetime import timedelta
 

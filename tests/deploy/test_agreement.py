@@ -17,7 +17,7 @@ from tests.harness.processes import ROOT
 
 pytestmark = pytest.mark.sqlite
 
-MANUAL = ROOT / "docs/deploying.md"
+MANUAL = ROOT / "docs/reference/deploying.md"
 PACKAGES = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["hatch"]["build"]["targets"]["wheel"]
 
 

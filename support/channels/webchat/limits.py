@@ -1,4 +1,4 @@
-"""Every bound on web chat. docs/webchat.md states them for users."""
+"""Every bound on web chat. docs/reference/channels.md states them for users."""
 
 from datetime import timedelta
 from typing import NamedTuple

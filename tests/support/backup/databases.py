@@ -109,7 +109,7 @@ def unchanged(contents):
 
 
 class Lines:
-    """A backup, read and written as docs/backup.md describes it."""
+    """A backup, read and written as docs/reference/backup.md describes it."""
 
     def __init__(self, path):
         self.header, *lines, _ = map(json.loads, gzip.decompress(path.read_bytes()).splitlines())
