@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Case, QuerySet, When
 
 from memory.embedding.embedders import Embedder, ModelChanged, embed
 from memory.models import Embedding, Kind, LogHead, MemorySettings, Operation, Status, Term, Version
@@ -18,7 +17,16 @@ from memory.trust import Trust, read_trust
 from memory.vault.names import note_name
 from memory.vault.projection import publish
 from memory.vectors import Vector, column_for
-from recall_site.db.prepared import Param, Prepared, execute, insertion
+from recall_site.db.prepared import (
+    Param,
+    Prepared,
+    PreparedDelete,
+    PreparedUpdate,
+    Statement,
+    execute,
+    insertion,
+    insertions,
+)
 from recall_site.db.transactions import row_locked
 from recall_site.models import Event, Tenant
 
@@ -26,6 +34,15 @@ R = TypeVar("R")
 
 _HEAD = Prepared(lambda: LogHead.objects.filter(tenant_id=Param("tenant_id")))
 _LOCKED_HEAD = Prepared(lambda: LogHead.objects.select_for_update().filter(tenant_id=Param("tenant_id")))
+_HEAD_COLUMNS = [field.name for field in LogHead._meta.concrete_fields if not field.primary_key]
+_MOVE_HEAD = PreparedUpdate(
+    lambda: LogHead.objects.filter(tenant_id=Param("tenant_id")), **{name: Param(name) for name in _HEAD_COLUMNS}
+)
+_REPLACE = PreparedUpdate(lambda: Version.objects.filter(pk=Param("id")), replaced_position=Param("position"))
+_RETIRE = PreparedUpdate(
+    lambda: Embedding.objects.filter(memory_id=Param("id"), retired_position=None), retired_position=Param("position")
+)
+_UNINDEX = PreparedDelete(lambda: Term.objects.filter(memory_id=Param("id")))
 
 
 @dataclass(frozen=True)
@@ -74,7 +91,7 @@ def write_log(tenant_id: UUID, work: Callable[["Log"], R]) -> R:
 
 
 class Log:
-    """Collects appends, so that a chunk of an import takes as few queries as a single write."""
+    """Collects appends, so that a chunk of an import takes as few round trips as a single write."""
 
     def __init__(self, head: LogHead) -> None:
         self.head = head
@@ -85,11 +102,9 @@ class Log:
 
     def _reset(self) -> None:
         self._rows: list[Version | Embedding | Event] = []
-        self._terms: list[Term] = []
+        self._terms: list[tuple[int, str, UUID, UUID]] = []
         self._pending: set[UUID] = set()
-        self._replaced: dict[UUID, int] = {}
-        self._retired: dict[UUID, int] = {}
-        self._unindexed: set[UUID] = set()
+        self._endings: list[Statement] = []  # They make room for the new rows, so they come first.
 
     @cached_property
     def trust(self) -> Trust:
@@ -101,7 +116,8 @@ class Log:
             self.flush()
         self._complete(version, previous)
         if previous:
-            previous.replaced_position = self._replaced[previous.id] = version.position
+            previous.replaced_position = version.position
+            self._endings.append(_REPLACE.statement(id=previous.id, position=version.position))
         shelved = previous if previous and previous.searchable else None
         if not (shelved and version.searchable and shelved.text == version.text):
             if shelved:
@@ -127,17 +143,12 @@ class Log:
 
     def flush(self) -> None:
         """Makes what was appended visible to this transaction's own queries."""
-        _stamp(Version.objects.all(), "id", "replaced_position", self._replaced)
-        _stamp(Embedding.objects.filter(retired_position=None), "memory_id", "retired_position", self._retired)
-        if self._unindexed:
-            Term.objects.filter(memory_id__in=self._unindexed).delete()
-        if self._rows:
-            execute(*map(insertion, self._rows))
-        Term.objects.bulk_create(self._terms, batch_size=2000)
+        statements = [*self._endings, *map(insertion, self._rows), *insertions(Term, self._terms)]
         if self.head.position != self._flushed_position:
-            self.head.written_at = self.now
-            self.head.save(force_update=True)
-            self._flushed_position = self.head.position
+            self.head.written_at, self._flushed_position = self.now, self.head.position
+            statements.append(_MOVE_HEAD.statement(**vars(self.head)))
+        if statements:
+            execute(*statements)
         self._reset()
 
     def require_model(self, embedder: Embedder) -> None:
@@ -176,7 +187,7 @@ class Log:
 
     def _unshelve(self, version: Version, position: int) -> None:
         self._count(version.shelf, -1)
-        self._retired[version.memory_id] = position
+        self._endings.append(_RETIRE.statement(id=version.memory_id, position=position))
 
     def _count(self, shelf: str, change: int) -> None:
         if shelf == Kind.CASE:
@@ -187,15 +198,7 @@ class Log:
     def _index(self, version: Version, shelved: Version | None) -> None:
         keys = terms_of(version) if version.searchable else set()
         if shelved:
-            if keys == terms_of(shelved):
+            if keys and keys == terms_of(shelved):
                 return
-            self._unindexed.add(version.memory_id)
-        self._terms += [
-            Term(key=key, shelf=version.shelf, memory_id=version.memory_id, tenant_id=self.tenant_id) for key in keys
-        ]
-
-
-def _stamp(rows: QuerySet, key: str, field: str, positions: dict[UUID, int]) -> None:
-    if positions:
-        stamps = Case(*(When(**{key: one}, then=position) for one, position in positions.items()))
-        rows.filter(**{f"{key}__in": positions}).update(**{field: stamps})
+            self._endings.append(_UNINDEX.statement(id=version.memory_id))
+        self._terms += [(key, version.shelf, version.memory_id, self.tenant_id) for key in keys]

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import msgspec
 
-from memory.embedding.embedders import ModelChanged, across_model_change, embed, embedder_for, model_notice
+from memory.embedding.embedders import ModelChanged, across_model_change, embedder_for, model_notice, start_embedding
 from memory.findings.reading import position_at
 from memory.gate import best
 from memory.log import read_head
@@ -19,7 +19,7 @@ from memory.vectors import to_bytes
 from recall_site.customers import find_customer
 from recall_site.db.prepared import execute, insertion_once
 from recall_site.db.reading import writable
-from recall_site.db.transactions import row_locked, snapshot
+from recall_site.db.transactions import in_one_statement, snapshot
 from recall_site.identifiers import digest
 from recall_site.keys import Caller
 from recall_site.monitoring.metrics import RECALLS
@@ -57,7 +57,7 @@ def recall(
     traced_for = "" if read_at or is_a_look else customer
     is_redacted = bool(known and known.erased_at) or traced_for != customer
     embedder = embedder_for(read_head(tenant_id))
-    vector = embedder.embed(query) if is_redacted else embed(embedder, query)
+    vector = start_embedding(embedder, query, is_kept=not is_redacted)
     shelves = sorted(set(kinds)) + ([customer_shelf(known.id)] if known and Kind.FINDING in kinds else [])
     with snapshot():
         head = read_head(tenant_id)
@@ -84,10 +84,10 @@ def recall(
         results=msgspec.to_builtins([result for _, result in recalled]),
         recommended=recommendation(recalled),
         query="" if is_redacted else query,
-        query_vector=None if is_redacted else to_bytes(vector),
+        query_vector=None if is_redacted else to_bytes(vector()),
         redacted=is_redacted,
     )
     with writable():
-        row_locked(execute)(insertion_once(trace))
+        in_one_statement(execute)(insertion_once(trace))
     RECALLS.record_on_commit(trace.status)
     return Recollection(trace, recalled, model_notice(head))

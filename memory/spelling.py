@@ -1,11 +1,12 @@
 """When two names, subjects or values count as the same."""
 
 import hashlib
-import unicodedata
+
+from recall_site.text import normalised
 
 
 def folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    return " ".join(normalised("NFC", text).casefold().split())
 
 
 def key_of(text: str) -> str:

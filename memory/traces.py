@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from typing import NamedTuple
 from uuid import UUID
 
@@ -85,7 +86,7 @@ def nearest_at(trace: Trace) -> list[Recalled] | None:
         position=trace.position,
         shelves=trace.shelves,
         run=trace.run,
-        vector=from_bytes(trace.query_vector),
+        vector=partial(from_bytes, trace.query_vector),
         k=trace.k,
         now=read_timestamp(trace) or trace.created_at,
     )

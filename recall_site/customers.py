@@ -69,6 +69,8 @@ def ensure_customers(tenant_id: UUID, people: Sequence[CustomerDetails]) -> list
     """The customer for each entry, or None where it has no identifier. Call it inside a transaction."""
     region = Tenant.objects.get(pk=tenant_id).phone_region if any(person.phone for person in people) else ""
     stated = [_identifiers(tenant_id, person, region) for person in people]
+    if not any(stated):
+        return [None] * len(people)
     directory = _Directory(tenant_id, {identifier.digest for some in stated for identifier in some})
     customers = [
         directory.place(some, person.name) if some else None for person, some in zip(people, stated, strict=True)

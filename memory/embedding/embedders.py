@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache as once
 from functools import lru_cache, wraps
 from typing import ParamSpec, Protocol, TypeVar
 
@@ -31,6 +32,9 @@ class Embedder(Protocol):
     source: str
 
     def embed(self, text: str) -> Vector: ...
+
+    def start(self, text: str) -> Callable[[], Vector]:
+        """What gives the vector. Until it is called, a local model works beside the caller."""
 
 
 _loading = threading.Lock()
@@ -120,8 +124,20 @@ def across_model_change(work: Callable[P, R]) -> Callable[P, R]:
 
 
 def embed(embedder: Embedder, text: str) -> Vector:
-    vector = cache.get(embedder.name, text)
-    if vector is None:
-        vector = embedder.embed(text)
-        cache.put(embedder.name, text, vector)
+    return start_embedding(embedder, text)()
+
+
+def start_embedding(embedder: Embedder, text: str, *, is_kept: bool = True) -> Callable[[], Vector]:
+    """Through the cache, unless the text is one that erasure could not find there."""
+    if is_kept and (kept := cache.get(embedder.name, text)) is not None:
+        return lambda: kept
+    result = embedder.start(text)
+
+    @once
+    def vector() -> Vector:
+        made = result()
+        if is_kept:
+            cache.put(embedder.name, text, made)
+        return made
+
     return vector

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -47,11 +48,14 @@ class LocalEmbedder:
         self._inputs = [argument.name for argument in self._session.get_inputs()]
 
     def embed(self, text: str) -> Vector:
+        return self.start(text)()
+
+    def start(self, text: str) -> Callable[[], Vector]:
         # One text at a time: int8 models scale by the whole batch, so a vector would depend on its neighbours.
         ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
         feeds = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        tokens = self._threads.submit(self._session.run, None, {name: feeds[name] for name in self._inputs}).result()[0]
-        return normalised(tokens[0].mean(axis=0))
+        running = self._threads.submit(self._session.run, None, {name: feeds[name] for name in self._inputs})
+        return lambda: normalised(running.result()[0][0].mean(axis=0))
 
 
 def _in_folder(folder: Path) -> tuple[Path, Path]:

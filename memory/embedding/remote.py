@@ -1,5 +1,6 @@
 """An embedding model on Bedrock, or on an OpenAI-compatible server."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,10 @@ class RemoteEmbedder:
         if len(values) != self._width:
             raise self._failed(f"it gave {len(values):,} dimensions after {self._width:,}. If it was changed, restart")
         return normalised(values)
+
+    def start(self, text: str) -> Callable[[], Vector]:
+        vector = self.embed(text)  # At once: no transaction may be open while a server is waited for.
+        return lambda: vector
 
     def _fetch(self, text: str) -> Vector:
         try:

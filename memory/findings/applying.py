@@ -18,12 +18,19 @@ from memory.models import Conflict, OnConflict, Operation, Restatement, Status, 
 from memory.statements import Relation
 from memory.traces import gate_of
 from recall_site.db.bases import new_id
+from recall_site.db.prepared import Param, Params, Prepared
 from recall_site.limits import MAX_EVIDENCE, MAX_LINKS, MAX_TAGS
 from recall_site.models import Event, Role
 
 REAFFIRMING_EVERY = timedelta(days=1)
 LISTS = {"tags": MAX_TAGS, "evidence": MAX_EVIDENCE, "links": MAX_LINKS}
 CREDENTIALS = ("author", "author_role", "max_authority", "verified", "occurred_at")
+
+_DATED_LATER = Q(valid_from__gt=Param("moment"))
+_REAFFIRMED_LATER = Q(valid_from=None, author_role=Role.SHOP, recorded_at__gt=Param("moment"))
+_RESTATED_AFTER = Prepared(
+    lambda: Restatement.objects.filter(_DATED_LATER | _REAFFIRMED_LATER, memory_id__in=Params("ids"))
+)
 
 
 def apply_finding(
@@ -77,8 +84,7 @@ def _assertion(log: Log, version: Version, restated: list[Restatement] | None = 
 
 def _restated_after(new: Version, findings: Mapping[UUID, Version]) -> dict[UUID, list[Restatement]]:
     restated = defaultdict(list)
-    reaffirming = Q(valid_from=None, author_role=Role.SHOP, recorded_at__gt=new.valid_from)
-    for one in Restatement.objects.filter(Q(valid_from__gt=new.valid_from) | reaffirming, memory_id__in=findings):
+    for one in _RESTATED_AFTER.objects(ids=findings, moment=new.valid_from) if findings else ():
         restated[one.memory_id].append(one)
     return restated
 

@@ -1,7 +1,7 @@
 """The findings that a new one must be compared with. Another customer's, or another subject's, never are."""
 
-from collections.abc import Collection
-from datetime import datetime
+from collections.abc import Callable, Collection
+from functools import partial
 from uuid import UUID
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery
@@ -11,6 +11,7 @@ from memory.search import terms
 from memory.search.nearest import exactly, nearest
 from memory.search.shelf import Neighbour
 from memory.vectors import Vector
+from recall_site.db.prepared import Param, Prepared
 
 MAX_NEIGHBOURS = 20
 SHELF_CANDIDATES = 100
@@ -18,31 +19,39 @@ MAX_UNKEYED = 100
 MAX_CHAIN_STEPS = 200
 
 
-def accepted_findings(tenant_id: UUID) -> QuerySet[Version]:
+def accepted_findings(tenant_id: UUID | Param) -> QuerySet[Version]:
     return Version.objects.filter(
         tenant_id=tenant_id, kind=Kind.FINDING, replaced_position=None, state=State.ACCEPTED, redacted=False
     )
 
 
-def _outlasting(findings: QuerySet[Version], moment: datetime) -> list[Version]:
-    # Two queries, so that each is one range of the index however long the history has grown.
-    return [*findings.filter(valid_to=None), *findings.filter(valid_to__gt=moment)]
+class _OfASubject:
+    """A query for the findings that share a newcomer's subject and customer, or its lack of one."""
+
+    def __init__(self, narrow: Callable[[QuerySet[Version]], QuerySet[Version]]) -> None:
+        def build(customer_id: Param | None) -> QuerySet[Version]:
+            findings = accepted_findings(Param("tenant_id"))
+            return narrow(findings.filter(customer_id=customer_id, subject_key=Param("subject_key")))
+
+        self._of_a_customer, self._of_the_shop = (Prepared(partial(build, one)) for one in (Param("customer_id"), None))
+
+    def __call__(self, new: Version) -> list[Version]:
+        return (self._of_a_customer if new.customer_id else self._of_the_shop).objects(**vars(new))
+
+
+_SAME_KEY = Q(attribute_key=Param("attribute_key"))
+# Two queries, so that each is one range of the index however long the history has grown.
+_open_ended = _OfASubject(lambda findings: findings.filter(_SAME_KEY, valid_to=None))
+_ending_later = _OfASubject(lambda findings: findings.filter(_SAME_KEY, valid_to__gt=Param("valid_from")))
+# The newest live free text.
+without_a_key = _OfASubject(
+    lambda findings: findings.filter(attribute_key="", valid_to=None).order_by("-position")[:MAX_UNKEYED]
+)
 
 
 def with_the_same_key(new: Version) -> list[Version]:
-    assert new.valid_from is not None
-    findings = accepted_findings(new.tenant_id).filter(
-        customer=new.customer_id, subject_key=new.subject_key, attribute_key=new.attribute_key
-    )
-    return _outlasting(findings, new.valid_from)
-
-
-def without_a_key(new: Version) -> list[Version]:
-    """The newest live free text on the same subject and customer."""
-    findings = accepted_findings(new.tenant_id).filter(
-        customer=new.customer_id, subject_key=new.subject_key, attribute_key="", valid_to=None
-    )
-    return list(findings.order_by("-position")[:MAX_UNKEYED])
+    """Those that are true at any time from the newcomer's start."""
+    return _open_ended(new) + _ending_later(new)
 
 
 def _shelved(head: LogHead, new: Version) -> QuerySet[Embedding]:

@@ -3,7 +3,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Expression, F, Q
 from django.utils import timezone
 
 from memory.gate import Candidate
@@ -220,7 +220,7 @@ class Version(TenantRecord, History):
         )
 
 
-def held_at(position: int, *, until: str = "replaced_position") -> Q:
+def held_at(position: int | Expression, *, until: str = "replaced_position") -> Q:
     """The rows that were current when the log stood at `position`."""
     return Q(position__lte=position) & (Q(**{until: None}) | Q(**{f"{until}__gt": position}))
 

@@ -10,6 +10,7 @@ from django.db.models import FloatField, Func, QuerySet, Value
 from memory.models import Embedding
 from memory.search.shelf import Neighbour, Shelf, as_similarity, closest
 from memory.vectors import Vector, column_for, to_literal
+from recall_site.db.dialects import dialect
 from recall_site.db.prepared import Param, Prepared, Statement
 
 
@@ -68,6 +69,7 @@ def statement(shelf: Shelf, query: Vector, limit: int, *, exact: bool, run_key: 
 
 
 def search(shelf: Shelf, query: Vector, limit: int, *, exact: bool, run_key: UUID | None = None) -> list[Neighbour]:
+    sql, params = statement(shelf, query, limit, exact=exact, run_key=run_key)
     with connection.cursor() as cursor:
-        cursor.execute(*statement(shelf, query, limit, exact=exact, run_key=run_key))
+        cursor.execute(sql if exact else dialect().on_vector_index(sql), params)
         return _neighbours(cursor.fetchall(), limit)

@@ -62,6 +62,5 @@ def _on_shelf(head: LogHead, name: str, query: Vector, limit: int) -> list[Neigh
 
 def _by_index(shelf: Shelf, query: Vector, limit: int, run_key: UUID | None = None) -> list[Neighbour] | None:
     """None if the index comes back short, and so cannot be trusted to have looked everywhere."""
-    with dialect().on_vector_index():
-        found = native.search(shelf, query, limit + SPARE_ROWS, exact=False, run_key=run_key)
+    found = native.search(shelf, query, limit + SPARE_ROWS, exact=False, run_key=run_key)
     return found[:limit] if len(found) >= limit else None

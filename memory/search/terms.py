@@ -2,13 +2,13 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from uuid import UUID
 
 from memory.models import Term, Version
 from memory.spelling import folded
 from memory.statements import keywords
-from recall_site.db.prepared import Param, Prepared
+from recall_site.db.prepared import Param, Params, Prepared
 
 MAX_MATCHES = 200
 MAX_KEYWORDS = 300
@@ -22,6 +22,11 @@ _MATCHES = Prepared(
         .order_by("-memory_id")
         .values_list("memory_id")[:MAX_MATCHES]
     )
+)
+
+
+_KNOWN = Prepared(
+    lambda: Term.objects.filter(key__in=Params("keys"), shelf__in=Params("shelves")).values_list("key")[:MAX_MATCHES]
 )
 
 
@@ -73,6 +78,12 @@ def terms_of(version: Version) -> set[int]:
 def matches(key: int, shelves: Sequence[str]) -> list[UUID]:
     """The newest memories that have the term, up to `MAX_MATCHES` from each shelf."""
     return [id for shelf in shelves for (id,) in _MATCHES.rows(key=key, shelf=shelf)]
+
+
+def known(keys: Collection[int], shelves: Sequence[str]) -> set[int]:
+    """Those of the keys that may have matches. It reads only so far, and past that any of them may."""
+    rows = _KNOWN.rows(keys=keys, shelves=shelves)
+    return {key for (key,) in rows} if len(rows) < MAX_MATCHES else set(keys)
 
 
 def selective(key: int, shelves: Sequence[str]) -> list[UUID]:

@@ -12,15 +12,18 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from memory.findings.reading import in_run
 from memory.models import Embedding, LogHead, Status, Version, held_at
-from memory.search import terms
+from memory.search import blend, terms
 from memory.search.nearest import exactly, nearest, nearest_in_run, occupied
 from memory.search.shelf import Neighbour
 from memory.vectors import Vector
+from recall_site.db.prepared import Param, Params, Prepared
 from recall_site.errors import Refused
 
 # A longer query is a sentence, and its meaning ranks better than its words.
 MAX_QUERY_KEYWORDS = 3
 MAX_QUERY_NUMBERS = 5
+
+_HELD = Prepared(lambda: Version.objects.filter(held_at(Param("position")), memory_id__in=Params("ids")))
 
 
 class Tier(StrEnum):
@@ -35,6 +38,9 @@ class Hit(NamedTuple):
     tier: Tier
 
 
+Fetch = Callable[[int], list[Neighbour]]  # That many, closest first.
+
+
 @dataclass
 class Search:
     """One query against the memory at one position and one moment."""
@@ -44,7 +50,7 @@ class Search:
     position: int
     shelves: Sequence[str]
     run: str
-    vector: Vector
+    vector: Callable[[], Vector]  # Asked for as late as can be, since the model may still be working.
     k: int
     now: datetime
     hits: list[Hit] = field(default_factory=list)
@@ -56,14 +62,20 @@ class Search:
         shelves = occupied(head, self.shelves)
         if not shelves:
             return []
-        self._among(terms.matches(terms.name_key(self.tenant_id, query), shelves), Tier.EXACT)
+        name, label = terms.name_key(self.tenant_id, query), terms.label_key(self.tenant_id, query)
+        numbers = terms.number_keys(self.tenant_id, query)[:MAX_QUERY_NUMBERS]
+        known = terms.known([name, label, *numbers], shelves)  # Most queries name nothing, which this one read shows.
+        if name in known:
+            self._among(terms.matches(name, shelves), Tier.EXACT)
         if len(self.hits) < self.k:
-            self._among(self._structured(query, shelves), Tier.STRUCTURED)
+            found = set(terms.matches(label, shelves) if label in known else ())
+            found.update(id for key in numbers if key in known for id in terms.selective(key, shelves))
+            self._among(found | self._by_keywords_and_links(query, shelves), Tier.STRUCTURED)
         if self.run:
-            self._take(partial(nearest_in_run, head, shelves, self.run, self._embeddings(), self.vector), Tier.SEMANTIC)
+            fetch = partial(nearest_in_run, head, shelves, self.run, self._embeddings(), self.vector())
         else:
-            self._take(partial(nearest, head, shelves, self.vector), Tier.SEMANTIC)
-        return self.hits
+            fetch = partial(nearest, head, shelves, self.vector())
+        return self._by_meaning_and_words(fetch, query)
 
     def in_the_past(self, head: LogHead, query: str) -> list[Hit]:
         """By ref or title, then by meaning. Terms index only the present, so there is no structured tier."""
@@ -72,7 +84,7 @@ class Search:
             self._require_vectors(held)
         named = held.filter(Q(ref__iexact=query) | Q(title__iexact=query)).values_list("memory_id", flat=True)
         self._among(list(named[: terms.MAX_MATCHES]), Tier.EXACT)
-        return self.by_exact_meaning()
+        return self._by_meaning_and_words(partial(exactly, self._embeddings(), self.vector()), query)
 
     def _require_vectors(self, held: QuerySet[Version]) -> None:
         """Re-embedding leaves out what had been retired, and a search without that would not be the past."""
@@ -83,13 +95,17 @@ class Search:
             raise Refused(message, code="before_history")
 
     def by_exact_meaning(self) -> list[Hit]:
-        self._take(partial(exactly, self._embeddings(), self.vector), Tier.SEMANTIC)
-        return self.hits
+        """By the vector alone, with no index."""
+        return self._live(partial(exactly, self._embeddings(), self.vector()), Tier.SEMANTIC)
 
-    def _structured(self, query: str, shelves: Sequence[str]) -> set[UUID]:
-        found = set(terms.matches(terms.label_key(self.tenant_id, query), shelves))
-        for key in terms.number_keys(self.tenant_id, query)[:MAX_QUERY_NUMBERS]:
-            found.update(terms.selective(key, shelves))
+    def _by_meaning_and_words(self, fetch: Fetch, query: str) -> list[Hit]:
+        found = self._live(fetch, Tier.SEMANTIC, spare=blend.SPARE_CANDIDATES)
+        texts = [f"{hit.version.text} {hit.version.resolution}" for hit in found]
+        chosen = blend.choose(query, texts, [hit.similarity for hit in found], self.k - len(self.hits))
+        return [*self.hits, *(found[place] for place in chosen)]
+
+    def _by_keywords_and_links(self, query: str, shelves: Sequence[str]) -> set[UUID]:
+        found: set[UUID] = set()
         if not self.hits and 0 < len(keys := terms.keyword_keys(self.tenant_id, query)) <= MAX_QUERY_KEYWORDS:
             found |= terms.having_all(keys, shelves)
         for hit in self.hits:
@@ -109,23 +125,25 @@ class Search:
 
     def _among(self, memory_ids: Collection[UUID], tier: Tier) -> None:
         if memory_ids:
-            self._take(partial(exactly, self._embeddings().filter(memory_id__in=memory_ids), self.vector), tier)
+            self.hits += self._live(
+                partial(exactly, self._embeddings().filter(memory_id__in=memory_ids), self.vector()), tier
+            )
 
-    def _take(self, fetch: Callable[[int], list[Neighbour]], tier: Tier) -> None:
-        """Fill up to k with live memories, asking for more while findings of another time are in the way."""
-        limit, seen = self.k, {hit.version.memory_id for hit in self.hits}
-        while len(self.hits) < self.k:
+    def _live(self, fetch: Fetch, tier: Tier, *, spare: int = 0) -> list[Hit]:
+        """Enough live memories to make up k, and `spare` more. Findings of another time can be in the way."""
+        wanted, limit = self.k - len(self.hits), self.k + spare
+        live: list[Hit] = []
+        seen = {hit.version.memory_id for hit in self.hits}
+        while len(live) < wanted:
             found = fetch(limit)
-            new = [one for one in found if one.memory_id not in seen]
-            seen.update(one.memory_id for one in new)
-            held = Version.objects.filter(held_at(self.position), memory_id__in=[one.memory_id for one in new])
-            versions = {version.memory_id: version for version in held}
-            for one in new:
-                if self._is_live(version := versions[one.memory_id]) and len(self.hits) < self.k:
-                    self.hits.append(Hit(version, one.similarity, tier))
+            new = {one.memory_id: one.similarity for one in found if one.memory_id not in seen}
+            seen.update(new)
+            versions = {one.memory_id: one for one in _HELD.objects(position=self.position, ids=new)} if new else {}
+            live += [Hit(versions[id], new[id], tier) for id in new if self._is_live(versions[id])]
             if len(found) < limit:
-                return
+                break
             limit *= 4
+        return live[: wanted + spare]
 
     def _is_live(self, version: Version) -> bool:
         coming = [time for time in (version.valid_from, version.valid_to, self.changes_at) if time and time > self.now]

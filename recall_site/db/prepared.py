@@ -1,6 +1,6 @@
 """ORM queries that are compiled once, for the paths where building the SQL costs more than running it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from functools import cache, cached_property
 from typing import Any, Generic, TypeVar
@@ -9,12 +9,14 @@ from uuid import UUID
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Expression, Field, Model, QuerySet
-from django.db.models.sql import UpdateQuery
+from django.db.models.base import ModelState
+from django.db.models.sql import DeleteQuery, UpdateQuery
 
 from recall_site.db.dialects import dialect
 from recall_site.db.dialects.base import Statement as Statement
 
 M = TypeVar("M", bound=Model)
+ROWS_PER_INSERT = 1_000
 
 
 class Param(Expression):
@@ -28,13 +30,24 @@ class Param(Expression):
         return "%s", [self]
 
 
+class Params(Param):
+    """Stands for a collection, after `__in`. It must not be empty."""
+
+    def as_sql(self, compiler: Any, connection: BaseDatabaseWrapper) -> tuple[str, Any]:
+        return f"({self.mark})", [self]
+
+    @property
+    def mark(self) -> str:
+        return f"/* {self.name} */"
+
+
 class Prepared(Generic[M]):
     def __init__(self, build: Callable[[], QuerySet[M, Any]]) -> None:
         self._build = build
 
     def statement(self, **values: Any) -> Statement:
         _, sql, params, _ = self._compiled
-        return sql, _bind(params, values, connections[DEFAULT_DB_ALIAS])
+        return _bind(sql, params, values)
 
     def rows(self, **values: Any) -> list[Any]:
         """The selected columns, as `values_list` gives them."""
@@ -50,7 +63,7 @@ class Prepared(Generic[M]):
         compiler = self._compiled[0]
         model = compiler.query.model
         names = [field.attname for field in model._meta.concrete_fields]
-        found = [model.from_db(DEFAULT_DB_ALIAS, names, row[: len(names)]) for row in rows]
+        found = [_instance(model, names, row) for row in rows]
         for name, column in compiler.annotation_col_map.items():
             for instance, row in zip(found, rows, strict=True):
                 setattr(instance, name, row[column])
@@ -66,20 +79,46 @@ class Prepared(Generic[M]):
         return compiler, sql, params, compiler.get_converters([column[0] for column in compiler.select])
 
 
-class PreparedUpdate:
-    def __init__(self, build: Callable[[], QuerySet[Any, Any]], **changes: Any) -> None:
-        self._build, self._changes = build, changes
+def _instance(model: type[M], names: Sequence[str], row: Sequence[Any]) -> M:
+    """As unpickling makes one. `Model.__init__` would take longer than reading the row did."""
+    instance, state = model.__new__(model), ModelState()
+    state.adding, state.db = False, DEFAULT_DB_ALIAS
+    vars(instance).update(zip(names, row, strict=False), _state=state)
+    return instance
+
+
+class PreparedWrite:
+    def __init__(self, build: Callable[[], QuerySet[Any, Any]]) -> None:
+        self._build = build
+
+    def statement(self, **values: Any) -> Statement:
+        return _bind(*self._compiled, values)
 
     @cached_property
     def _compiled(self) -> tuple[str, Sequence[Any]]:
-        query: Any = self._build().query.chain(UpdateQuery)
-        query.add_update_values(self._changes)
-        sql, params = query.get_compiler(DEFAULT_DB_ALIAS).as_sql()
+        sql, params = self._query().get_compiler(DEFAULT_DB_ALIAS).as_sql()
         return sql, params
 
-    def statement(self, **values: Any) -> Statement:
-        sql, params = self._compiled
-        return sql, _bind(params, values, connections[DEFAULT_DB_ALIAS])
+    def _query(self) -> Any:
+        raise NotImplementedError
+
+
+class PreparedUpdate(PreparedWrite):
+    def __init__(self, build: Callable[[], QuerySet[Any, Any]], **changes: Any) -> None:
+        super().__init__(build)
+        self._changes = changes
+
+    def _query(self) -> Any:
+        query: Any = self._build().query.chain(UpdateQuery)
+        query.add_update_values(self._changes)
+        return query
+
+
+class PreparedDelete(PreparedWrite):
+    """Of rows that nothing refers to."""
+
+    def _query(self) -> Any:
+        return self._build().query.chain(DeleteQuery)
 
 
 def insertion(row: Model) -> Statement:
@@ -88,6 +127,15 @@ def insertion(row: Model) -> Statement:
     values = [field.get_db_prep_save(getattr(row, field.attname), connection) for field in row._meta.concrete_fields]
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
     return _insert_sql(row._meta), values
+
+
+def insertions(model: type[Model], rows: Sequence[Sequence[Any]]) -> Iterator[Statement]:
+    """Of many narrow rows, each given as the plain values of its columns."""
+    connection, sql = connections[DEFAULT_DB_ALIAS], _insert_sql(model._meta)
+    for first in range(0, len(rows), ROWS_PER_INSERT):
+        some = rows[first : first + ROWS_PER_INSERT]
+        more = f", {sql.rpartition(' VALUES ')[2]}" * (len(some) - 1)
+        yield sql + more, [_adapt(value, connection) for row in some for value in row]
 
 
 def insertion_once(row: Model) -> Statement:
@@ -112,8 +160,15 @@ def _insert_sql(meta: Any) -> str:
     return f"INSERT INTO {quote(meta.db_table)} ({', '.join(columns)}) VALUES ({', '.join(['%s'] * len(columns))})"
 
 
-def _bind(params: Sequence[Any], values: dict[str, Any], connection: BaseDatabaseWrapper) -> list[Any]:
-    return [_adapt(values[param.name], connection) if isinstance(param, Param) else param for param in params]
+def _bind(sql: str, params: Sequence[Any], values: dict[str, Any]) -> Statement:
+    connection, bound = connections[DEFAULT_DB_ALIAS], []
+    for param in params:
+        if isinstance(param, Params):
+            bound += [_adapt(one, connection) for one in values[param.name]]
+            sql = sql.replace(param.mark, ", ".join(["%s"] * len(values[param.name])), 1)
+        else:
+            bound.append(_adapt(values[param.name], connection) if isinstance(param, Param) else param)
+    return sql, bound
 
 
 def _adapt(value: Any, connection: BaseDatabaseWrapper) -> Any:

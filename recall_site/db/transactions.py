@@ -49,6 +49,13 @@ def row_locked(work: Callable[P, R]) -> Callable[P, R]:
     return _retrying(work, lambda is_retry: dialect().row_locked_transaction())
 
 
+def in_one_statement(work: Callable[P, R]) -> Callable[P, R]:
+    """Run `work`, which sends a single write. A server commits that by itself, with no further round trip."""
+    return _retrying(
+        work, lambda is_retry: nullcontext() if dialect().is_server else dialect().row_locked_transaction()
+    )
+
+
 def snapshot() -> AbstractContextManager[None]:
     """Reads that all see the same moment, and block no writer."""
     return nullcontext() if connection.in_atomic_block else dialect().snapshot()

@@ -10,6 +10,7 @@ from django.db.migrations.executor import MigrationExecutor
 from rich import progress as bars
 from rich.console import Console
 
+from recall_site.db.bulk_loading import require_whole
 from recall_site.errors import RecallError
 from recall_site.models import Tenant
 from recall_site.progress import Advance, Progress
@@ -71,6 +72,7 @@ class RecallCommand(BaseCommand):
 
 
 def require_migrated() -> None:
+    require_whole()
     executor = MigrationExecutor(connection)
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
         raise RecallError("The database is not set up for this version of Recall. Run: recall init")

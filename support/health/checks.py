@@ -24,6 +24,7 @@ from memory.search.nearest import EXACT_SEARCH_ROWS
 from memory.traces import recalled_in
 from memory.vault.folder import folder_of
 from memory.vectors import WIDTHS
+from recall_site.db.bulk_loading import is_half_restored
 from recall_site.db.dialects import dialect
 from recall_site.db.reading import has_reader, read_only
 from recall_site.db.transactions import rereading, snapshot
@@ -46,6 +47,8 @@ class Check:
 
 
 def database() -> Check:
+    if is_half_restored():
+        return Check(False, "A restore has not finished.", "If it was interrupted, run it again: recall restore FILE")
     applied = set(MigrationRecorder(connection).migration_qs.values_list("app", "name"))
     if not _newest_migrations() <= applied:
         return Check(False, "The database is not set up for this version of Recall.", "Run: recall init")

@@ -52,10 +52,9 @@ def test_only_a_large_tenant_uses_the_index(giant, shop):
         query = "What became of that mirror which was cracked when it came?"
         with CaptureQueriesContext(connection) as queries:
             shop.recall(query)
-        statements = [query["sql"] for query in queries]
-        search = next(index for index, sql in enumerate(statements) if "<=>" in sql)
+        search = next(query["sql"] for query in queries if "<=>" in query["sql"])
         with transaction.atomic(), connection.cursor() as cursor:
-            cursor.execute(f"{statements[search - 1]}; EXPLAIN {statements[search]}")
+            cursor.execute(search.replace("SELECT", "EXPLAIN SELECT", 1))
             return str(cursor.fetchall())
 
     shop.put_case()

@@ -104,8 +104,9 @@ def test_the_default_models_index_is_checked_too(database):
         assert not passes("vector_index")
 
 
-def test_replay_turns_red_when_the_past_does_not_read_back(shop):
+def test_replay_turns_red_when_the_past_does_not_read_back(shop, clock):
     shop.put_case()
+    clock.shift(timedelta(days=20_000))  # Later than any other test has travelled.
     with for_a_while():
         decision = shop.claim("mug", trace=shop.recall(customer=ANN)["trace"])
         assert passes("replay")

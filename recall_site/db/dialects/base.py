@@ -75,9 +75,9 @@ class Dialect:
         """A transaction that reads the whole database as it was. Only with `has_time_travel`."""
         raise NotImplementedError
 
-    def on_vector_index(self) -> AbstractContextManager[None]:
-        """Around a query, in a transaction, that a vector index should serve."""
-        return nullcontext()
+    def on_vector_index(self, sql: str) -> str:
+        """For a query that a vector index should serve. It may hold for the rest of the transaction."""
+        return sql
 
     def is_served_by(self, index: VectorIndex, query: Statement, *, has_many_rows: bool) -> bool:
         """By EXPLAIN, in a transaction. With few rows a planner may rightly scan, so then: whether it could be."""

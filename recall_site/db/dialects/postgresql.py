@@ -25,8 +25,9 @@ class PostgreSQL(Dialect):
             raise ImproperlyConfigured("The database is CockroachDB, so DATABASE_URL must start with cockroach://.")
         with new.cursor() as cursor:
             # Every tenant shares one HNSW index, so a search must keep going until enough of its own rows turn up.
+            # JIT takes longer than any query here, and a sort that is merely discouraged would set it off.
             cursor.execute(
-                f"SET lock_timeout = '{LOCK_TIMEOUT_SECONDS}s'; "
+                f"SET lock_timeout = '{LOCK_TIMEOUT_SECONDS}s'; SET jit = off; "
                 "SET hnsw.iterative_scan = relaxed_order; SET hnsw.ef_search = 200"
             )
 
@@ -58,17 +59,13 @@ class PostgreSQL(Dialect):
             run(f"SET TRANSACTION ISOLATION LEVEL {isolation}")
             yield
 
-    @contextmanager
-    def on_vector_index(self) -> Iterator[None]:
+    def on_vector_index(self, sql: str) -> str:
         # The planner takes a distance to be cheap, and would sort thousands of rows instead.
-        run("SET LOCAL enable_sort = off")
-        yield
-        run("SET LOCAL enable_sort = on")
+        return f"SET LOCAL enable_sort = off; {sql}"
 
     def is_served_by(self, index: VectorIndex, query: Statement, *, has_many_rows: bool) -> bool:
         sql, params = query
-        with self.on_vector_index():
-            plan = "\n".join(run(f"EXPLAIN (COSTS OFF) {sql}", params))
+        plan = "\n".join(run(self.on_vector_index(f"EXPLAIN (COSTS OFF) {sql}"), params))
         return re.search(rf"Index Scan using {index.name} on .*\n\s*Order By:", plan) is not None
 
     def advice(self) -> list[Advice]:

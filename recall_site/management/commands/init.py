@@ -5,6 +5,7 @@ from django.core.management import call_command
 from django.core.management.base import CommandParser
 from django.db import DatabaseError
 
+from recall_site.db.bulk_loading import require_whole
 from recall_site.db.dialects import dialect
 from recall_site.errors import RecallError
 from recall_site.management.base import RecallCommand
@@ -22,6 +23,7 @@ class Command(RecallCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
+        require_whole()
         try:
             call_command("migrate", verbosity=0, interactive=False)
         except DatabaseError as error:

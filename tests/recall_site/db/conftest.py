@@ -6,7 +6,7 @@ from django.conf import settings
 from django.contrib.contenttypes.models import ContentType
 from django.db import connections
 
-from recall_site.db.prepared import Prepared, PreparedUpdate
+from recall_site.db.prepared import Prepared, PreparedWrite
 from recall_site.db.url import database_settings
 from tests.harness.cockroach.stand_in import StandIn
 from tests.harness.databases import execute, scratch_database
@@ -16,7 +16,7 @@ from tests.harness.processes import recall
 def forget_the_other_database():
     ContentType.objects.clear_cache()
     for one in gc.get_objects():
-        if type(one) in (Prepared, PreparedUpdate):
+        if issubclass(type(one), Prepared | PreparedWrite):
             vars(one).pop("_compiled", None)
 
 
