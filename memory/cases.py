@@ -124,6 +124,7 @@ def _version_of(
 ) -> Version:
     version = Version(
         **common_fields(draft, caller),
+        **draft.columns,
         kind=Kind.CASE,
         ref=draft.ref,
         channel=draft.channel or (previous.channel if previous else caller.channel),
@@ -132,11 +133,6 @@ def _version_of(
         verified=bool(draft.verified) and caller.role == Role.SHOP,
         # Rewriting a case must not make it younger.
         occurred_at=draft.occurred_at or (previous.occurred_at if previous else log.now),
-        outcome=draft.outcome,
-        action_amount_minor=draft.action.amount_minor if draft.action else None,
-        action_currency=draft.action.currency if draft.action else "",
-        text=draft.problem,
-        resolution=draft.resolution,
     )
     if previous and not draft.note_extras:
         version.note_extras = previous.note_extras

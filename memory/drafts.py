@@ -75,6 +75,17 @@ class CaseDraft(Draft):
         if self.occurred_at and self.occurred_at > timezone.now() + FUTURE_TOLERANCE:
             raise InvalidField("occurred_at", "is in the future, so the case would never grow stale")
 
+    @property
+    def columns(self) -> dict[str, Any]:
+        """What a version takes from it as it stands."""
+        return {
+            "text": self.problem,
+            "resolution": self.resolution,
+            "outcome": self.outcome,
+            "action_amount_minor": self.action.amount_minor if self.action else None,
+            "action_currency": self.action.currency if self.action else "",
+        }
+
 
 @dataclass(frozen=True)
 class FindingDraft(Draft):
@@ -90,6 +101,11 @@ class FindingDraft(Draft):
     def __post_init__(self) -> None:
         if self.attribute and not (self.subject or self.customer):
             raise InvalidField("attribute", "needs a subject or a customer to be an attribute of")
+
+    @property
+    def columns(self) -> dict[str, Any]:
+        """What a version takes from it as it stands."""
+        return {"text": self.text, "value": self.value or self.text, "confidence": self.confidence}
 
 
 def common_fields(draft: Draft, caller: Caller) -> dict[str, Any]:

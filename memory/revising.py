@@ -1,7 +1,6 @@
 """Staff change part of a memory, starting from the version that they had in front of them."""
 
 from collections.abc import Collection
-from typing import Any
 
 from memory.cases import replace_version
 from memory.deferral import logging_rejection
@@ -22,14 +21,15 @@ def revise(
     *, caller: Caller, base: Version, draft: CaseDraft | FindingDraft, changed: Collection[str], verified: bool
 ) -> Written:
     """Apply the `changed` fields of `draft` to the current version. If that is no longer `base`, it is a conflict."""
-    values: dict[str, Any] = _values(draft, caller, base) | {"verified": verified}
+    values = common_fields(draft, caller) | draft.columns | {"verified": verified}
+    if isinstance(draft, CaseDraft):
+        values |= {"channel": draft.channel, "occurred_at": draft.occurred_at or base.occurred_at}
     changes = {column: values[column] for name in changed for column in COLUMNS.get(name, (name,))}
     embedded = None
     if "text" in changes:
         embedded = Embedded.of(embedder_for(read_head(caller.tenant_id)), changes["text"])
-        if (
-            isinstance(draft, FindingDraft) and base.value == base.text
-        ):  # A value that was only ever the text follows it.
+        # A value that was only ever the text follows it.
+        if isinstance(draft, FindingDraft) and base.value == base.text:
             changes.setdefault("value", changes["text"])
 
     def apply(log: Log) -> Written:
@@ -50,18 +50,3 @@ def revise(
 
     with logging_rejection(caller):
         return write_log(caller.tenant_id, apply)
-
-
-def _values(draft: CaseDraft | FindingDraft, caller: Caller, base: Version) -> dict[str, Any]:
-    values = common_fields(draft, caller)
-    if isinstance(draft, FindingDraft):
-        return values | {"text": draft.text, "value": draft.value or draft.text, "confidence": draft.confidence}
-    return values | {
-        "text": draft.problem,
-        "resolution": draft.resolution,
-        "channel": draft.channel,
-        "outcome": draft.outcome,
-        "occurred_at": draft.occurred_at or base.occurred_at,
-        "action_amount_minor": draft.action.amount_minor if draft.action else None,
-        "action_currency": draft.action.currency if draft.action else "",
-    }

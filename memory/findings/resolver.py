@@ -180,21 +180,19 @@ class FindingWrite:
     def _version(self, customer: Customer | None, now: datetime) -> Version:
         draft = self.draft
         return Version(
+            **draft.columns,
             tenant_id=self.caller.tenant_id,
             kind=Kind.FINDING,
             channel=self.caller.channel,
             customer=customer,
             verified=draft.verified and self.caller.role == Role.SHOP,
             occurred_at=now,
-            text=draft.text,
             subject=draft.subject,
             attribute=draft.attribute,
             subject_key=key_of(draft.subject),
             attribute_key=key_of(draft.attribute),
-            value=draft.value or draft.text,
             valid_from=draft.valid_from or now,
             is_dated=draft.valid_from is not None,
-            confidence=draft.confidence,
             run=draft.run,
         )
 
