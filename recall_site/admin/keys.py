@@ -74,7 +74,7 @@ class ApiKeyAdmin(ReadOnlyAdmin):
     @admin.display
     def state(self, key: ApiKey) -> str:
         if key.revoked_at:
-            return format_html('<span class="badge">Revoked</span> {}', date_format(localtime(key.revoked_at), "j M Y"))
+            return format_html('<span class="badge">Revoked</span> {}', date_format(localtime(key.revoked_at)))
         link = '<span class="badge good">Active</span> <a href="{}" aria-label="Revoke {} ({})">Revoke</a>'
         return format_html(link, reverse("admin:recall_site_apikey_revoke", args=[key.id]), key.name, key.prefix)
 
