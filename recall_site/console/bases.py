@@ -47,10 +47,9 @@ class ShopList(ChangeList):
 
 
 class ShopAdmin(admin.ModelAdmin):
-    """Nothing can be added, changed or deleted, even by a superuser, unless `edit_role` says who may."""
+    """Django's forms add, change and delete nothing, even for a superuser: a write is a `route` to a service."""
 
     view_role = StaffRole.VIEWER
-    edit_role: StaffRole | None = None
     list_per_page = 50
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
@@ -73,21 +72,14 @@ class ShopAdmin(admin.ModelAdmin):
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return staff_of(request).may(self.view_role)
 
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return self.edit_role is not None and staff_of(request).may(self.edit_role)
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
+    has_change_permission = has_delete_permission = has_add_permission
 
     # For `@admin.action(permissions=[...])`.
     def has_review_permission(self, request: HttpRequest) -> bool:
         return staff_of(request).may_review
-
-    def has_own_permission(self, request: HttpRequest) -> bool:
-        return staff_of(request).is_owner
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
         return ShopList
@@ -150,13 +142,3 @@ class ReadOnlyAdmin(ShopAdmin):
 
     ordering = ("-id",)
     sortable_by = ()  # Any other order would have to read every row.
-
-
-class ReadOnlyInline(admin.TabularInline):
-    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return True  # Its parent's page has been allowed.
-
-    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    has_change_permission = has_delete_permission = has_add_permission

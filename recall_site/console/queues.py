@@ -60,6 +60,9 @@ class QueueAdmin(ReadOnlyAdmin):
         except RecallError as error:
             messages.warning(request, str(error))
             return redirect(f"admin:{self.url_name('change')}", row.pk)
+        return self.go_on(request, row)
+
+    def go_on(self, request: HttpRequest, row: Any) -> HttpResponse:
         if following := self.following(request, row):
             return redirect(f"admin:{self.url_name('change')}", following)
         return redirect(f"admin:{self.url_name('changelist')}")

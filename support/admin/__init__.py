@@ -1,3 +1,3 @@
-from support.admin import conflicts, conversations, customers, evidence, research, setup
+from support.admin import conflicts, conversations, customers, evidence, handovers, research, setup
 
-__all__ = ["conflicts", "conversations", "customers", "evidence", "research", "setup"]
+__all__ = ["conflicts", "conversations", "customers", "evidence", "handovers", "research", "setup"]

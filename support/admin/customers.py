@@ -1,13 +1,12 @@
 """Customers. A customer's page is their timeline."""
 
-import re
 from datetime import datetime
 from typing import Any
 from uuid import UUID
 
 from django.contrib import admin
 from django.core.exceptions import BadRequest
-from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern
@@ -17,10 +16,10 @@ from recall_site.console.bases import ReadOnlyAdmin
 from recall_site.console.staff import staff_of
 from recall_site.customers import set_hold
 from recall_site.errors import RecallError
-from recall_site.identifiers import digest, international, kind_of
 from recall_site.limits import MAX_REF_LENGTH
-from recall_site.models import Customer, Identifier, StaffRole, Tenant
+from recall_site.models import Customer, StaffRole
 from recall_site.text import checked_time, counted
+from support.admin.searching import customers_matching
 from support.erasure import erase_customer
 from support.models import Handover, Message
 from support.timeline import Place, conversations_of, sharing_with, timeline
@@ -28,31 +27,6 @@ from support.timeline import Place, conversations_of, sharing_with, timeline
 CONFIRMING_WORD = "erase"
 MAX_HANDOVERS_SHOWN = 5
 MAX_SHARERS_SHOWN = 20
-PART_OF_A_PHONE = re.compile(r"(?:[a-z]+:)?[\d\s()+./-]{4,}", re.ASCII | re.IGNORECASE)
-DIGITS_COMPARED = 9  # The end of a number is the same with and without its country's code.
-
-
-def containing(field: str, term: str) -> Q:
-    """In any letter case. A database folds only ASCII unless its locale says more, so other letters are spelled out."""
-    if term.isascii():
-        return Q(**{f"{field}__icontains": term})
-    cases = (dict.fromkeys(map(re.escape, (letter, letter.lower(), letter.upper()))) for letter in term)
-    return Q(**{f"{field}__regex": "".join(f"(?:{'|'.join(spellings)})" for spellings in cases)})
-
-
-def customers_matching(tenant: Tenant, term: str) -> QuerySet[Customer]:
-    """A whole e-mail address or phone number is found by index; names and parts have to be looked for."""
-    customers, identifiers = Customer.objects.filter(tenant=tenant), Identifier.objects.exclude(value="")
-    is_phone = PART_OF_A_PHONE.fullmatch(term)
-    spellings = {term, international(term, tenant.phone_region) if is_phone else ""} - {""}
-    exact = identifiers.filter(digest__in=[digest(tenant.id, one) for one in spellings])
-    if kind_of(term) != Identifier.Kind.HANDLE and (ids := list(exact.values_list("customer", flat=True))):
-        return customers.filter(pk__in=ids)
-    alike = containing("value", term)
-    if is_phone and (digits := re.sub(r"\D", "", term).lstrip("0")[-DIGITS_COMPARED:]):
-        alike |= Q(kind=Identifier.Kind.PHONE, value__regex=r"\D*".join(digits))
-    named = Q(*(containing("name", word) for word in term.split()))
-    return customers.filter(named | Q(pk__in=identifiers.filter(alike, tenant=tenant).values("customer")))
 
 
 class HoldFilter(admin.SimpleListFilter):

@@ -16,10 +16,10 @@ from recall_site.console.staff import staff_of
 from recall_site.errors import RecallError
 from recall_site.models import StaffRole
 from recall_site.templatetags.recall import badge
-from support.models import Folder, Run, RunEvent
-from support.research.folders import registered_folder
+from support.models import Run, RunEvent
+from support.research.findings import current
+from support.research.folders import registered_folder, registered_folders
 from support.research.limits import MAX_QUESTION_LENGTH
-from support.research.opening import current
 from support.research.reports import report
 from support.research.runs import start_run
 
@@ -82,7 +82,7 @@ class RunAdmin(ReadOnlyAdmin):
                 return redirect("admin:support_run_change", run.pk)
             except RecallError as error:
                 form.add_error(None, str(error))
-        folders = Folder.objects.filter(tenant=staff.tenant).exclude(name="").order_by("name")
+        folders = registered_folders(staff.tenant.id)
         page = {"title": "Start research", "form": form, "folders": folders}
         return self.render(request, "admin/support/run_start.html", page)
 

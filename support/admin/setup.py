@@ -12,7 +12,7 @@ from memory.models import Source
 from recall_site.console.staff import staff_of
 from recall_site.models import Tenant
 from support.configuring import configure_support, read_settings
-from support.models import Folder
+from support.research.folders import registered_folders
 
 
 class AgentsSection(Section):
@@ -40,5 +40,5 @@ admin.site.unregister(Source)
 @admin.register(Source)
 class SourceAndFolderAdmin(SourceAdmin):
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        folders = Folder.objects.filter(tenant=staff_of(request).tenant).exclude(name="").order_by("name")
+        folders = registered_folders(staff_of(request).tenant.id)
         return super().changelist_view(request, {"folders": folders})

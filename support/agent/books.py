@@ -14,7 +14,9 @@ from ledger.rules import authorise
 from ledger.rules.facts import Claim, Facts, Line, OrderFacts, Verdict
 from recall_site.db.prepared import Param, Prepared
 from recall_site.db.transactions import snapshot
+from recall_site.keys import Caller
 from recall_site.models import Identifier
+from support.models import Conversation
 
 RECENT_ORDERS = 20
 LISTED_CLAIMS = 4
@@ -64,3 +66,8 @@ class Books:
     def refunded_elsewhere(self, *, order: str = "") -> list[Order]:
         orders = _orders_of(self.customer_digest).filter(external_refunded_minor__gt=0)
         return list((orders.filter(key=order_key(order)) if order else orders)[:LISTED_CLAIMS])
+
+
+def books_of(caller: Caller, conversation: Conversation) -> Books:
+    assert conversation.customer_verified
+    return Books(caller.tenant_id, caller.name, conversation.customer_digest)

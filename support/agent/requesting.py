@@ -3,16 +3,16 @@
 from dataclasses import replace
 from uuid import UUID
 
+from ledger.models import Decision
 from ledger.rules.facts import SHIPPING, Claim, OrderFacts, Outcome, Reason, Verdict
-from ledger.wording import WORDINGS
+from ledger.wording import WORDINGS, customer_message
 from support.agent import replies
 from support.agent.books import Books
 from support.agent.plan import Claiming, Plan
 from support.models import Handover
-from support.understanding.meaning import Awaiting, Thread, Understanding
+from support.understanding.meaning import MAX_CHOICES, Awaiting, Thread, Understanding
 
 MAX_QUESTIONS = 4
-MAX_CHOICES = 10
 REPEATS = (Reason.ALREADY_REFUNDED, Reason.REVIEW_OPEN)
 
 
@@ -51,7 +51,7 @@ def _ask_about_goods(order: OrderFacts, understood: Understanding, thread: Threa
 
 def plan_claim(books: Books, order: str, claim: Claim, thread: Thread, *, needs_yes: bool) -> Plan:
     facts, verdict = books.try_claim(order, claim)
-    told, settled = earlier_claims(books, order, verdict.reason, verdict.related), Thread(order=order)
+    told, settled = _earlier_claims(books, order, verdict.reason, verdict.related), Thread(order=order)
     if verdict.reason == Reason.EXCEEDS_REMAINING and facts.order and (rest := _what_is_left(claim, facts.order)):
         # Less than they asked for, so they are always asked first.
         (facts, verdict), claim, needs_yes = books.try_claim(order, rest), rest, True
@@ -68,7 +68,16 @@ def plan_claim(books: Books, order: str, claim: Claim, thread: Thread, *, needs_
     return _ask(told, replies.further_proposal(offer) if is_further else replies.proposal(offer), asking)
 
 
-def earlier_claims(books: Books, order: str, reason: str, related: tuple[UUID, ...]) -> str:
+def decision_in_words(books: Books, decision: Decision) -> str:
+    told = _earlier_claims(books, decision.order_ref, decision.reason, tuple(map(UUID, decision.related)))
+    if not told:
+        return replies.about(decision, customer_message(decision))
+    if decision.reason == Reason.POSSIBLE_DUPLICATE:
+        return replies.joined(told, replies.MAYBE_FURTHER)
+    return told if decision.reason in REPEATS else replies.joined(told, customer_message(decision))
+
+
+def _earlier_claims(books: Books, order: str, reason: str, related: tuple[UUID, ...]) -> str:
     """What has become of the claims that a verdict names, and of refunds that were made without Recall."""
     if reason not in (*REPEATS, Reason.POSSIBLE_DUPLICATE, Reason.EXCEEDS_REMAINING):
         return ""

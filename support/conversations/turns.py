@@ -10,15 +10,15 @@ from django.utils import timezone
 
 from ledger.decisions import KeyReused, RefundRequest, request_refund
 from ledger.models import Decision
-from ledger.rules.facts import Outcome, Reason
-from ledger.wording import UNVERIFIED_MESSAGE, customer_message
+from ledger.rules.facts import Outcome
+from ledger.wording import UNVERIFIED_MESSAGE
 from recall_site.db.transactions import Busy, row_locked, serializable
 from recall_site.keys import Caller
 from support.agent import replies
-from support.agent.books import Books
+from support.agent.books import books_of
 from support.agent.plan import Claiming
-from support.agent.requesting import REPEATS, earlier_claims, plan_claim
-from support.agent.thinking import Thought, books_of, open_thread, think
+from support.agent.requesting import decision_in_words, plan_claim
+from support.agent.thinking import Thought, open_thread, think
 from support.channels.whatsapp.media import fetch_media
 from support.conversations.filing import file_case, file_facts
 from support.conversations.handovers import hand_over
@@ -90,7 +90,6 @@ def _try_to_answer(caller: Caller, conversation: Conversation, message: Message)
         reply = (serializable if thought.plan.claiming else row_locked)(_commit)(caller, conversation, message, thought)
     except OfferChanged:
         books, claiming = books_of(caller, conversation), thought.plan.claiming
-        assert books is not None
         assert claiming is not None
         again = plan_claim(books, claiming.order, claiming.claim, open_thread(conversation, message), needs_yes=True)
         thought = replace(thought, plan=replace(again, reply=replies.joined(replies.CHANGED, again.reply)))
@@ -123,7 +122,7 @@ def _commit(caller: Caller, seen: Conversation, message: Message, thought: Thoug
     reply = Message(
         author=Message.Author.AGENT,
         answers_id=message.id,
-        text=_verdict_in_words(caller, decision) if decision else plan.reply,
+        text=decision_in_words(books_of(caller, seen), decision) if decision else plan.reply,
         intent=thought.understood.intent if thought.understood else "",
         trace_id=thought.trace_id,
         decision=decision,
@@ -154,13 +153,3 @@ def _claim(
         if replies.offer(decision.facts, decision.amount_minor) != claiming.offer:
             raise OfferChanged
     return decision
-
-
-def _verdict_in_words(caller: Caller, decision: Decision) -> str:
-    books, reason = Books(caller.tenant_id, caller.name, decision.customer_digest), decision.reason
-    told = earlier_claims(books, decision.order_ref, reason, tuple(map(UUID, decision.related)))
-    if not told:
-        return replies.about(decision, customer_message(decision))
-    if reason == Reason.POSSIBLE_DUPLICATE:
-        return replies.joined(told, replies.MAYBE_FURTHER)
-    return told if reason in REPEATS else replies.joined(told, customer_message(decision))

@@ -47,7 +47,7 @@ def is_behind(period: Period) -> bool:
     return is_long or (tally is not None and period.now - tally.counted_until > CATCH_UP_AFTER)
 
 
-def shops_behind(now: datetime) -> QuerySet:
+def tenants_behind(now: datetime) -> QuerySet:
     """Those with a decision that has waited to be counted, each with the time that its tally stands at."""
     its_tally = Tally.objects.filter(tenant=OuterRef("pk"))
     earliest = Value(first_id_at(now - timedelta(days=DAYS_SHOWN)), UUIDField())

@@ -10,9 +10,9 @@ from memory.models import Status, Version
 from recall_site.text import counted
 from support.models import Run
 from support.research.asking import ask
+from support.research.findings import current, live
 from support.research.headings import under_its_heading
 from support.research.limits import MAX_CITATIONS
-from support.research.opening import current
 from support.research.relevance import ANSWERS, Relevance, best_for_each_topic
 
 MAX_CANDIDATES = 30
@@ -47,8 +47,7 @@ def _met(run: Run) -> list[Version]:
 
 
 def live_citations(run: Run) -> list[Version]:
-    cited = current(run.tenant_id, map(UUID, run.citations))
-    return [one for one in cited if one.status_at(timezone.now()) == Status.LIVE]
+    return live(run.tenant_id, map(UUID, run.citations))
 
 
 def answer_of(run: Run, cited: list[Version]) -> str | None:

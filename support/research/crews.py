@@ -61,12 +61,14 @@ class Crews:
         for _, stack in self._at_work.values():
             stack.close()
 
-    def tend(self, due: list[UUID]) -> None:
+    def dismiss_finished(self) -> None:
         for run_id, (process, stack) in list(self._at_work.items()):
             if process.poll() is not None:
                 stack.close()
                 del self._at_work[run_id]
-        for run_id in due:
-            if len(self._at_work) < MAX_RUNS_AT_ONCE and run_id not in self._at_work and take_run(run_id):
-                stack = ExitStack()
-                self._at_work[run_id] = stack.enter_context(crew_for(run_id)), stack
+
+    def start(self, run_id: UUID) -> None:
+        """Unless it has a crew, or none is free."""
+        if len(self._at_work) < MAX_RUNS_AT_ONCE and run_id not in self._at_work and take_run(run_id):
+            stack = ExitStack()
+            self._at_work[run_id] = stack.enter_context(crew_for(run_id)), stack

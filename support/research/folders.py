@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from uuid import UUID
 
+from django.db.models import QuerySet
+
 from memory.spelling import key_of
 from memory.trust import Trust
 from recall_site.db.transactions import serializable
@@ -16,6 +18,7 @@ from support.models import Document, Folder
 from support.research.reading.files import list_sources
 
 AUTHOR = "research"
+INTERNAL_TAG = "internal"  # A finding that has it is never quoted to a customer.
 
 
 def name_folder(*, tenant_id: UUID, actor: str, path: Path, name: str | None = None, **switches: bool) -> Folder:
@@ -52,9 +55,13 @@ def _note(folder: Folder, actor: str, summary: str) -> None:
     Event.objects.create(tenant_id=folder.tenant_id, kind=Event.Kind.SOURCE_CHANGE, actor=actor, summary=summary)
 
 
+def registered_folders(tenant_id: UUID) -> QuerySet[Folder]:
+    return Folder.objects.filter(tenant_id=tenant_id).exclude(name="").order_by("name")
+
+
 def registered_folder(tenant_id: UUID, name: str) -> Folder:
     """No name means the only one."""
-    folders = {one.name: one for one in Folder.objects.filter(tenant_id=tenant_id).exclude(name="").order_by("name")}
+    folders = {one.name: one for one in registered_folders(tenant_id)}
     if folder := folders.get(name) or (next(iter(folders.values())) if len(folders) == 1 and not name else None):
         return folder
     if not folders:

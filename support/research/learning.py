@@ -7,21 +7,21 @@ import msgspec
 
 from memory.drafts import Erased, Evidence, EvidenceType, FindingDraft
 from memory.embedding.embedders import across_model_change, embedder_for
-from memory.findings.resolver import FindingWrite, behind_the_fence
+from memory.findings.resolver import behind_the_fence
 from memory.findings.withdrawing import name_successor, withdraw
 from memory.log import Log, read_head
 from memory.models import Operation, Status, Version
 from memory.statements import Relation
 from memory.trust import Rank, Trust, read_trust
 from recall_site.text import one_line
-from support.agent.thinking import INTERNAL_TAG
 from support.models import Assignment, Document, Quote, Run
+from support.research.anticipating import AnticipatingWrite
 from support.research.claims import SourcedClaim
 from support.research.erasing import names_the_erased
 from support.research.events import add_event
-from support.research.folders import AUTHOR, writer
+from support.research.findings import current
+from support.research.folders import AUTHOR, INTERNAL_TAG, writer
 from support.research.headings import cover_different_cases, is_quoted, merely_sound_alike
-from support.research.opening import current
 
 
 class Overtaken(Exception):
@@ -60,7 +60,9 @@ def _try_to_learn(assignment: Assignment, document: Document, claim: SourcedClai
         claim = replace(claim, text=said.text)
         draft = _draft(run, document.source, claim)
         is_apart = partial(_is_apart, claim, read_trust(run.tenant_id))
-        write = FindingWrite(caller, draft, embedder, beside=beside, repeats=repeats, is_apart=is_apart, is_quoted=True)
+        write = AnticipatingWrite(
+            assignment, caller, draft, embedder, beside=beside, repeats=repeats, is_apart=is_apart, is_quoted=True
+        )
 
     def tell(log: Log, kind: str, version: Version, note: str = "") -> None:
         """An event shows the finding's words, so it names a source that has them."""
@@ -116,9 +118,8 @@ def _known(run: Run, document: Document, claim: SourcedClaim) -> tuple[Version, 
     """The finding that this passage became, and the claim as it was made then."""
     if (quote := document.quotes.filter(digest=claim.digest).first()) is None:
         return None
-    return current(run.tenant_id, [quote.memory_id])[0], msgspec.convert(
-        quote.claim, SourcedClaim
-    ) if quote.claim else claim
+    (finding,) = current(run.tenant_id, [quote.memory_id])
+    return finding, msgspec.convert(quote.claim, SourcedClaim) if quote.claim else claim
 
 
 def _draft(run: Run, source: str, claim: SourcedClaim) -> FindingDraft:

@@ -1,7 +1,7 @@
 """Opening a run, in one transaction: inject what is known, retire what has left the sources, and assign them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from uuid import UUID
@@ -18,6 +18,7 @@ from support.models import Assignment, Document, Quote, Run, RunEvent
 from support.research.claims import SourcedClaim
 from support.research.erasing import names_the_erased
 from support.research.events import add_event
+from support.research.findings import current
 from support.research.folders import AUTHOR, ranks_of, writer
 from support.research.limits import MAX_INJECTED_PER_TOPIC
 from support.research.reading.files import list_sources
@@ -54,13 +55,6 @@ def open_run(run: Run) -> None:
         )
 
     write_log(run.tenant_id, apply)
-
-
-def current(tenant_id: UUID, memory_ids: Iterable[UUID]) -> list[Version]:
-    """Each finding as it stands, in the order given."""
-    ids = list(dict.fromkeys(memory_ids))
-    found = {one.memory_id: one for one in Version.objects.filter(memory_id__in=ids, replaced_position=None)}
-    return [found[id] for id in ids if found[id].tenant_id == tenant_id]
 
 
 def _related(run: Run, topics: Sequence[str]) -> list[UUID]:

@@ -12,7 +12,6 @@ from django.utils import timezone
 
 from memory.embedding.embedders import embedder_for
 from memory.log import read_head
-from memory.models import Status
 from recall_site.db.transactions import row_locked
 from recall_site.errors import RecallError, Refused
 from recall_site.text import one_line
@@ -20,10 +19,10 @@ from support.models import Assignment, Document, Run, RunEvent
 from support.research.claims import Dropped, SourcedClaim
 from support.research.erasing import names_the_erased
 from support.research.extracting import addresses_a_model, extract
+from support.research.findings import live
 from support.research.learning import learn
 from support.research.leases import renewing
 from support.research.limits import LEASE, MAX_ASSIGNMENT_ATTEMPTS
-from support.research.opening import current
 from support.research.reading.contents import Unreadable, read_contents
 from support.research.reading.files import read_bytes
 from support.research.relevance import Relevance
@@ -101,9 +100,9 @@ def _work_on(assignment: Assignment) -> None:
 
 
 def _read(assignment: Assignment) -> dict[str, object]:
-    run, now = assignment.run, timezone.now()
+    run = assignment.run
     injected = run.events.filter(kind=RunEvent.INJECT).order_by("number").values_list("version__memory_id", flat=True)
-    known = [one.text for one in current(run.tenant_id, injected) if one.status_at(now) == Status.LIVE]
+    known = [one.text for one in live(run.tenant_id, injected)]
     content = read_bytes(Path(run.folder.path), assignment.source)
     contents = read_contents(assignment.source, content)
     found, dropped = extract(run, contents, Relevance(run, run.topics), known)

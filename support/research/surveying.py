@@ -52,7 +52,7 @@ def changes_in(folder: Folder, sources: Collection[str]) -> Iterator[Change]:
 def still_in(contents: Contents, quote: str) -> bool:
     """As a whole passage: a sentence that has gained an "unless" no longer says what it did."""
     found = contents.find(quote)
-    return found is not None and SourcedClaim("", found.quote).digest == SourcedClaim("", quote).digest
+    return found is not None and key_of(found.quote) == key_of(quote)
 
 
 def _moved(quotes: list[Quote], contents: Contents) -> dict[Quote, str]:

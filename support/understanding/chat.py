@@ -14,11 +14,10 @@ from recall_site import money
 from recall_site.limits import MAX_REF_LENGTH
 from recall_site.model_clients.chat import ChatModel
 from recall_site.text import one_line
-from support.understanding.meaning import Awaiting, Fact, Intent, Thread, Understanding
+from support.understanding.meaning import MAX_FACTS, Awaiting, Fact, Intent, Thread, Understanding
 
 MAX_LINES_SHOWN = 200
 MAX_EARLIER_LENGTH = 1_000
-MAX_FACTS = 3
 FIGURE = re.compile(r"(?<![\w.,-])\d[\d,.]{0,20}")
 
 INSTRUCTIONS = """\

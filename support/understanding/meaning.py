@@ -6,6 +6,9 @@ from enum import StrEnum
 
 from ledger.rules.facts import Claim
 
+MAX_CHOICES = 10  # Orders or goods that one question lists.
+MAX_FACTS = 3  # From one message.
+
 
 class Intent(StrEnum):
     REFUND_REQUEST = "refund_request"  # Also a report of broken or missing goods, and an answer that goes on with one.

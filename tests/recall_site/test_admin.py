@@ -43,7 +43,7 @@ class Page:
         if self.model_admin is None:
             return StaffRole.VIEWER
         if self.name.endswith(("_add", "_delete")) or (method == "POST" and self.name.endswith("_change")):
-            return self.model_admin.edit_role
+            return None
         return self.model_admin.view_role
 
 

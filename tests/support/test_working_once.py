@@ -5,6 +5,7 @@ from recall_site.db.bases import new_id
 from recall_site.models import Heartbeat
 from support.health.checks import worker
 from support.worker import sweep
+from support.worker.jobs import Job
 
 
 def test_a_job_that_fails_keeps_neither_the_next_nor_the_heartbeat_back(shop, monkeypatch):
@@ -13,7 +14,7 @@ def test_a_job_that_fails_keeps_neither_the_next_nor_the_heartbeat_back(shop, mo
     def broken(id):
         raise ValueError
 
-    monkeypatch.setattr(sweep, "due_jobs", lambda _: [sweep.Job(broken, ids[0]), sweep.Job(done.append, ids[1])])
+    monkeypatch.setattr(sweep, "due_jobs", lambda _: [Job(broken, ids[0]), Job(done.append, ids[1])])
     Heartbeat.objects.all().delete()
 
     with pytest.raises(CommandError, match="1 job failed"):

@@ -8,8 +8,7 @@ from recall_site.errors import RecallError
 from recall_site.management.base import RecallCommand
 from recall_site.models import Tenant
 from recall_site.text import one_line
-from support.models import Folder
-from support.research.folders import name_folder, unregister_folder
+from support.research.folders import name_folder, registered_folders, unregister_folder
 
 SWITCHES = {
     "trusted": "verify the claims that are quoted from the folder (default for a new one: yes)",
@@ -44,8 +43,5 @@ class Command(RecallCommand):
             name_folder(tenant_id=tenant.id, actor="register_sources", path=path, name=name, **switches_in(options))
         elif name is not None or options["remove"]:
             raise RecallError("Give a NAME and a FOLDER, or a NAME and --remove.")
-        rows = [
-            f"{one.name}: {one_line(one.path, 1000)} ({one.standing})"
-            for one in Folder.objects.filter(tenant=tenant).exclude(name="").order_by("name")
-        ]
+        rows = [f"{one.name}: {one_line(one.path, 1000)} ({one.standing})" for one in registered_folders(tenant.id)]
         self.stdout.write("\n".join(rows) or "No sources are registered.")

@@ -7,14 +7,12 @@ from babel.numbers import get_currency_symbol
 
 from ledger.rules.facts import SHIPPING, Claim, ClaimedLine, Line, OrderFacts
 from recall_site.money import decimals, to_decimal
-from support.understanding.meaning import Awaiting, Intent, Understanding
+from support.understanding.meaning import MAX_CHOICES, Awaiting, Intent, Understanding
 from support.understanding.rules.catalogue import Product
 from support.understanding.rules.counts import ONE, Count, Kind
 from support.understanding.rules.mentions import Mention
 from support.understanding.rules.tokens import ANY_CURRENCY
 from support.understanding.rules.wishes import Want, Wishes
-
-MAX_CHOICES = 10
 
 
 def want_of(product: Product, count: Count | None, *, is_plural: bool = True) -> Want:

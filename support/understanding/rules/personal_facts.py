@@ -2,9 +2,8 @@
 
 import re
 
-from support.understanding.meaning import Fact
+from support.understanding.meaning import MAX_FACTS, Fact
 
-MAX_FACTS = 3
 MAX_FACT_CHARACTERS = 200
 
 _SENTENCE = re.compile(r"(?:[^.!?\n]|(?<=\w)\.(?=\w)|(?<=\b[SR][td])\.(?=,)){1,400}[.!?]?")

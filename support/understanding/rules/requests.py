@@ -8,8 +8,8 @@ from functools import cached_property
 
 from ledger.rules.facts import OrderFacts
 from memory.embedding.embedders import Embedder
-from support.understanding.meaning import Awaiting, Intent, Understanding
-from support.understanding.rules.baskets import MAX_CHOICES, Basket
+from support.understanding.meaning import MAX_CHOICES, Awaiting, Intent, Understanding
+from support.understanding.rules.baskets import Basket
 from support.understanding.rules.catalogue import Catalogue
 from support.understanding.rules.counts import Kind
 from support.understanding.rules.mentions import Mention, Message, find_mentions

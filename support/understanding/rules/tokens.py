@@ -17,7 +17,6 @@ from support.understanding.rules.vocabulary import (
     REWRITES,
 )
 
-STOPS = frozenset(".?")
 ANY_CURRENCY = "¤"
 SIGNS = "£$€¥₹" + ANY_CURRENCY
 
