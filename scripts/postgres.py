@@ -1,5 +1,6 @@
 """A throwaway PostgreSQL with pgvector, from conda-forge. `python -m scripts.postgres` keeps one up until Ctrl-C."""
 
+import fcntl
 import os
 import pwd
 import secrets
@@ -129,6 +130,28 @@ def throwaway_postgres(*, durable: bool = True) -> Iterator[str]:
     """Yields the URL of an empty database."""
     with throwaway_cluster(durable=durable) as cluster:
         yield cluster.url
+
+
+@contextmanager
+def kept_cluster(folder: Path) -> Iterator[Cluster]:
+    """Running, with whatever its last use left in it. Only one process at a time may use a folder."""
+    folder.mkdir(mode=0o700, exist_ok=True)
+    _hand_over(folder)
+    with _interrupted_by_sigterm(), (folder / "lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise BlockingIOError(f"Another run is using {folder}.") from None
+        is_new = not (folder / "data").exists()
+        cluster = Cluster(folder, secrets.token_hex(16) if is_new else (folder / "password").read_text())
+        if is_new:
+            cluster.create(durable=True, tls=None)
+        cluster.start()
+        try:
+            yield cluster
+            cluster.query("CHECKPOINT")  # So that the next start has nothing to recover.
+        finally:
+            cluster.crash()
 
 
 def free_port() -> int:

@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from typing import Any
+from uuid import UUID
 
 from benchmarks.harness import synthetic
 from ledger.decisions import RefundRequest, request_refund
+from ledger.models import Decision
 from ledger.rules.facts import Claim, ClaimedLine, Outcome
 from memory.batches import write_batch
 from memory.drafts import FindingDraft
 from memory.findings.resolver import remember
 from memory.log import Written
 from memory.models import Operation
-from memory.recall import recall
+from memory.recall import Recollection, recall
 from recall_site.keys import Caller
 from recall_site.limits import MAX_BATCH_WRITES
 from recall_site.models import Role
@@ -27,24 +29,24 @@ class Agent:
     def __init__(self, tenant: str = DEFAULT_TENANT) -> None:
         self.caller = Caller(get_tenant(tenant).id, "in-process-agent", Role.AGENT, "email", may_verify=True)
 
-    def refund(self, order_number: int) -> None:
-        request = RefundRequest(
-            idempotency_key=f"claim-{order_number}",
-            order=synthetic.order_ref(order_number),
-            customer=synthetic.customer(order_number),
-            claim=Claim((ClaimedLine("1", 1),)),
-            customer_verified=True,
-        )
+    def refund(self, order_number: int, trace: UUID | None = None) -> Decision:
+        order, customer = synthetic.order_ref(order_number), synthetic.customer(order_number)
+        return self.claim(f"claim-{order_number}", order, customer, ClaimedLine("1", 1), trace)
+
+    def claim(self, key: str, order: str, customer: str, line: ClaimedLine, trace: UUID | None = None) -> Decision:
+        request = RefundRequest(key, order, customer, Claim((line,)), customer_verified=True, trace=trace)
         decision = request_refund(caller=self.caller, request=request)
         if decision.outcome != Outcome.APPROVED:
-            raise RuntimeError(f"The claim on {request.order} was not approved: {decision.reason}.")
+            raise RuntimeError(f"The claim on {order} was not approved: {decision.reason}.")
+        return decision
 
-    def recall(self, query: str, k: int = 5) -> bool:
-        """Whether the cache served it."""
-        found = recall(caller=self.caller, query=query, k=k)
+    def recall(self, query: str, k: int = 5, *, customer: str = "", may_be_cached: bool = False) -> Recollection:
+        found = recall(caller=self.caller, query=query, k=k, customer=customer)
         if len(found.recalled) != k:
-            raise RuntimeError(f"A recall found fewer than {k} cases.")
-        return found.trace.cached
+            raise RuntimeError(f"A recall found fewer than {k} memories.")
+        if found.trace.cached and not may_be_cached:
+            raise RuntimeError("The cache served a recall that was meant to be new.")
+        return found
 
     def say(self, order_number: int, text: str) -> Message:
         customer, id = synthetic.customer(order_number), f"{order_number}: {text}"

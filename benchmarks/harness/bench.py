@@ -1,18 +1,18 @@
-"""What a benchmark is given: scratch installs on the database under test, and the folder of public data."""
+"""What a benchmark is given: scratch installs on the database under test, Mem0, and the folder of public data."""
 
-import secrets
-import shutil
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 
-import psycopg2
-
-from benchmarks.harness import synthetic
 from benchmarks.harness.figures import Figure
 from benchmarks.harness.install import Install
+from benchmarks.harness.peer import Peer, running_peer
+from benchmarks.harness.templates import Contents, Templates
+
+QUICK_ROUNDS = 2
 
 
 class Skipped(Exception):
@@ -21,9 +21,9 @@ class Skipped(Exception):
 
 @dataclass(frozen=True)
 class Bench:
-    folder: Path
-    postgres_url: str  # Empty for SQLite.
-    data: Path | None
+    templates: Templates
+    data: Path | None = None
+    is_quick: bool = False
     _own: Install | None = None
 
     @property
@@ -31,6 +31,25 @@ class Bench:
         """The empty install that Django is set up on, in the benchmark's own process."""
         assert self._own is not None
         return self._own
+
+    @property
+    def small(self) -> int:
+        return 1_000 if self.is_quick else 10_000
+
+    @property
+    def large(self) -> int:
+        return 10 * self.small
+
+    @property
+    def is_on_postgres(self) -> bool:
+        return bool(self.templates.postgres_url)
+
+    def rounds(self, in_full: int) -> int:
+        return min(in_full, QUICK_ROUNDS) if self.is_quick else in_full
+
+    def require_postgres(self) -> None:
+        if not self.is_on_postgres:
+            raise Skipped("it needs PostgreSQL.")
 
     def data_set(self, name: str) -> Path:
         if self.data is None:
@@ -40,57 +59,32 @@ class Bench:
         return self.data / name
 
     @contextmanager
-    def install(self, *, size: int = 0, findings: int = 0) -> Iterator[Install]:
-        """Another install, with a synthetic shop of `size` orders and as many cases, and `findings` findings."""
-        name = f"copy_{secrets.token_hex(4)}"
-        self._copy(self._template(size, findings), name)
-        try:
-            yield self._named(name)
-        finally:
-            self._on_postgres(f"DROP DATABASE {name} WITH (FORCE)")
-            shutil.rmtree(self.folder / name)
+    def install(self, *, orders: int = 0, cases: int = 0, findings: int = 0) -> Iterator[Install]:
+        """Another install, with a synthetic shop of this size."""
+        with self.templates.copy(self.templates.of_recall(Contents(cases, findings))) as name:
+            install = self.templates.install(name)
+            if orders:
+                install.add_orders(orders)
+            yield install
 
-    def _template(self, size: int, findings: int) -> str:
-        """Built once a run and then copied, because filling it takes longer than any measurement."""
-        name = f"shop_{size}_{findings}"
-        install = self._named(name)
-        if not (install.home / "ready").exists():
-            self._on_postgres(f"DROP DATABASE IF EXISTS {name}")
-            shutil.rmtree(install.home, ignore_errors=True)
-            if size or findings:
-                self._copy(self._template(0, findings if size else 0), name)
-                (install.home / "ready").unlink()
-            else:
-                self._on_postgres(f"CREATE DATABASE {name}")
-                install.recall("init")
-            if size:
-                install.set_limits(automatic=synthetic.HIGH_LIMIT)
-                install.recall("import_orders", *synthetic.order_files(install.home, range(size)))
-                install.recall("import_cases", synthetic.case_file(install.home, range(size)), "--verified")
-            elif findings:
-                with install.process() as process:
-                    process.submit(_store_findings, findings).result()
-            (install.home / "ready").touch()
-        return name
+    @contextmanager
+    def peer(self, *, cases: int = 0, findings: int = 0) -> Iterator[Peer]:
+        """Mem0 in a database of its own, with the texts and vectors that an install of this size has."""
+        self.require_postgres()
+        template = self.templates.of_peer(Contents(cases, findings))
+        with self.templates.copy(template) as name, running_peer(self.templates.url(name)) as peer:
+            yield peer
 
-    def _copy(self, template: str, name: str) -> None:
-        shutil.copytree(self.folder / template, self.folder / name)
-        self._on_postgres(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY FILE_COPY")
-
-    def _named(self, name: str) -> Install:
-        return Install(self.folder / name, self.postgres_url and f"{self.postgres_url.rpartition('/')[0]}/{name}")
-
-    def _on_postgres(self, sql: str) -> None:
-        if self.postgres_url:
-            with closing(psycopg2.connect(self.postgres_url)) as connection:
-                connection.autocommit = True
-                connection.cursor().execute(sql)
-
-
-def _store_findings(count: int) -> None:
-    from benchmarks.harness.agent import Agent  # It needs Django, which only the process of an install has set up.
-
-    Agent().remember_in_batches([synthetic.keyed_finding(number) for number in range(count)])
+    @contextmanager
+    def pair(self, *, cases: int = 0, findings: int = 0) -> Iterator[tuple[Install, Peer]]:
+        """Both, filled side by side."""
+        self.require_postgres()
+        with ThreadPoolExecutor(1) as pool:
+            filling = pool.submit(self.templates.of_peer, Contents(cases, findings))
+            self.templates.of_recall(Contents(cases, findings))
+            filling.result()
+        with self.install(cases=cases, findings=findings) as install, self.peer(cases=cases, findings=findings) as peer:
+            yield install, peer
 
 
 def run_benchmark(name: str, bench: Bench, own: Install) -> tuple[list[Figure], str]:

@@ -39,10 +39,15 @@ class Figure:
     baseline: Baseline | None = None
     target: AtLeast | AtMost | None = None
     note: str = ""
+    is_absolute: bool = False  # The baseline only stands beside it, and the target is for the figure itself.
+
+    @property
+    def is_ratio(self) -> bool:
+        return self.baseline is not None and not self.is_absolute
 
     @property
     def judged(self) -> Sequence[float]:
-        if self.baseline is None:
+        if self.baseline is None or self.is_absolute:
             return self.values
         # Round by round, so that a slow spell of the machine falls on both sides of a ratio.
         return [value / base for value, base in zip(self.values, self.baseline.values, strict=True)]

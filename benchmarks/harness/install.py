@@ -11,9 +11,11 @@ from pathlib import Path
 
 import django
 
+from benchmarks.harness import synthetic
 from benchmarks.harness.peak_memory import peak_megabytes
 
-RECALL = (sys.executable, str(Path(__file__).parents[2] / "manage.py"))
+CHECKOUT = Path(__file__).parents[2]
+RECALL = (sys.executable, str(CHECKOUT / "manage.py"))
 COMMAND_TIMEOUT_SECONDS = 1800
 
 
@@ -69,6 +71,11 @@ class Install:
         path = self.home / "policy.toml"
         path.write_text("[limits.GBP]\n" + "".join(f'{name} = "{amount}"\n' for name, amount in limits.items()))
         self.recall("set_policy", path, *options)
+
+    def add_orders(self, count: int, *options: str, **limits: str) -> None:
+        """Synthetic orders, under a policy that approves a claim on any of them."""
+        self.set_limits(*options, automatic=synthetic.HIGH_LIMIT, **limits)
+        self.recall("import_orders", *synthetic.order_files(self.home, range(count)), *options)
 
     def process(self) -> ProcessPoolExecutor:
         """A fresh Python with Django set up on this install, in which to call services directly."""

@@ -1,12 +1,14 @@
 """Timing on a noisy machine: short rounds, with the sides of a comparison taking turns."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from statistics import median
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from itertools import islice
+from statistics import median, quantiles
 from typing import TypeVar
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 
 def interleave(sides: Mapping[str, Callable[[], T]], *, rounds: int, warm_up: int = 1) -> dict[str, list[T]]:
@@ -18,14 +20,31 @@ def interleave(sides: Mapping[str, Callable[[], T]], *, rounds: int, warm_up: in
     return {name: values[warm_up:] for name, values in results.items()}
 
 
-def median_milliseconds(work: Callable[[T], object], items: Iterable[T]) -> float:
-    def timings() -> Iterator[float]:
-        for item in items:
-            started = time.perf_counter()
-            work(item)
-            yield 1000 * (time.perf_counter() - started)
+def milliseconds(work: Callable[[T], object], items: Iterable[T]) -> list[float]:
+    times = []
+    for item in items:
+        started = time.perf_counter()
+        work(item)
+        times.append(1000 * (time.perf_counter() - started))
+    return times
 
-    return median(timings())
+
+def median_milliseconds(work: Callable[[T], object], items: Iterable[T]) -> float:
+    return median(milliseconds(work, items))
+
+
+def percentile(values: Sequence[float], percent: int) -> float:
+    return quantiles(values, n=100, method="inclusive")[percent - 1]
+
+
+def in_rounds(work: Callable[[list[T]], R], items: Iterable[T], per_round: int) -> Callable[[], R]:
+    """A side for `interleave`, which gets the next few items each round."""
+    unused = iter(items)
+    return lambda: work(list(islice(unused, per_round)))
+
+
+def in_process(process: Executor, work: Callable[..., R]) -> Callable[..., R]:
+    return lambda *arguments: process.submit(work, *arguments).result()
 
 
 def per_second(work: Callable[[T], object], items: Sequence[T], *, pool: ThreadPoolExecutor, threads: int) -> float:

@@ -2,8 +2,10 @@
 
 import os
 import platform
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from statistics import median
 
 import psutil
@@ -18,6 +20,7 @@ class Result:
     figures: list[Figure] = field(default_factory=list)
     skipped: str = ""
     error: str = ""
+    seconds: float = 0
 
     @property
     def title(self) -> str:
@@ -28,24 +31,26 @@ class Result:
         return [figure for figure in self.figures if figure.is_missed]
 
 
-def print_machine() -> None:
-    print(
-        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, "
-        f"{psutil.virtual_memory().total / 2**30:.0f} GiB, load {os.getloadavg()[0]:.1f}, "
-        f"Python {platform.python_version()}. Figures are medians (lowest to highest)."
+def machine() -> str:
+    named = re.search(r"model name\s*: (.+)", Path("/proc/cpuinfo").read_text()) if psutil.LINUX else None
+    return (
+        f"{platform.system()}, {os.cpu_count()} cores of {named[1] if named else platform.machine()}, "
+        f"{psutil.virtual_memory().total / 2**30:.0f} GiB, load {os.getloadavg()[0]:.1f} at the start, "
+        f"Python {platform.python_version()}."
     )
 
 
-def print_result(result: Result, seconds: float) -> None:
+def print_result(result: Result) -> None:
     for figure in result.figures:
         status = "" if figure.target is None else "MISSED" if figure.is_missed else "met"
         print(f"{status:<7}{_verdict(figure)}")
         if figure.baseline:
-            base = _spread(figure.baseline.values, figure.unit)
-            print(f"{'':<9}{_spread(figure.values, figure.unit)} against {base} for {figure.baseline.name}")
+            own = f"{spread(figure.values, figure.unit)} " if figure.is_ratio else ""
+            print(f"{'':<9}{own}against {spread(figure.baseline.values, figure.unit)} for {figure.baseline.name}")
         if figure.note:
             print(f"{'':<9}{figure.note}")
-    print(result.error or (f"Skipped: {result.skipped}" if result.skipped else f"Took {seconds:.0f} s."), flush=True)
+    ending = f"Skipped: {result.skipped}" if result.skipped else f"Took {result.seconds:.0f} s."
+    print(result.error or ending, flush=True)
 
 
 def print_summary(results: Sequence[Result]) -> None:
@@ -61,20 +66,33 @@ def print_summary(results: Sequence[Result]) -> None:
             print(f"Skipped {result.title}: {result.skipped}")
 
 
-def _verdict(figure: Figure) -> str:
-    unit = "×" if figure.baseline else figure.unit
-    text = f"{figure.name}: {_spread(figure.judged, unit)}"
+def judged(figure: Figure) -> str:
+    return spread(figure.judged, _judged_unit(figure))
+
+
+def target(figure: Figure) -> str:
     if figure.target is None:
-        return text
-    return (
-        f"{text}; target at {'least' if isinstance(figure.target, AtLeast) else 'most'} {figure.target.bound:g}{unit}"
-    )
+        return ""
+    side = "least" if isinstance(figure.target, AtLeast) else "most"
+    return f"at {side} {figure.target.bound:g}{_judged_unit(figure)}" if figure.target.bound else "none"
 
 
-def _spread(values: Sequence[float], unit: str) -> str:
-    middle = f"{_number(median(values))}{unit}"
-    return f"{middle} ({_number(min(values))} to {_number(max(values))})" if len(values) > 1 else middle
+def middle(values: Sequence[float], unit: str) -> str:
+    return f"{_number(median(values))}{unit}"
+
+
+def spread(values: Sequence[float], unit: str) -> str:
+    extremes = f" ({_number(min(values))} to {_number(max(values))})" if min(values) < max(values) else ""
+    return middle(values, unit) + extremes
+
+
+def _judged_unit(figure: Figure) -> str:
+    return "×" if figure.is_ratio else figure.unit
+
+
+def _verdict(figure: Figure) -> str:
+    return f"{figure.name}: {judged(figure)}" + (f"; target {target(figure)}" if figure.target else "")
 
 
 def _number(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:#.3g}" if value % 1 else f"{value:g}"
+    return f"{value:,.0f}" if abs(value) >= 99.95 else f"{value:#.3g}" if value % 1 else f"{value:g}"

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http.client import HTTPConnection
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
@@ -62,15 +63,16 @@ class Server:
 def serving(install: Install, *, workers: int = 1) -> Iterator[Server]:
     port = free_port()
     command = [*RECALL, "serve", "--port", str(port), "--workers", str(workers)]
-    with subprocess.Popen(command, env=install.environment, stdout=subprocess.DEVNULL) as process:
+    log = install.home / "server.log"  # The access log stays on, as JSON, as it would in production.
+    with log.open("w") as file, subprocess.Popen(command, env=install.environment, stdout=file, stderr=file) as process:
         try:
-            _wait_until_up(process, port)
+            _wait_until_up(process, port, log)
             yield Server(process.pid, port)
         finally:
             process.terminate()
 
 
-def _wait_until_up(process: subprocess.Popen[bytes], port: int) -> None:
+def _wait_until_up(process: subprocess.Popen[bytes], port: int, log: Path) -> None:
     deadline = time.monotonic() + TIMEOUT_SECONDS
     while time.monotonic() < deadline and process.poll() is None:
         connection = HTTPConnection("127.0.0.1", port, timeout=TIMEOUT_SECONDS)
@@ -83,4 +85,4 @@ def _wait_until_up(process: subprocess.Popen[bytes], port: int) -> None:
             return
         finally:
             connection.close()
-    raise RuntimeError("The server did not start.")
+    raise RuntimeError(f"The server did not start: {log.read_text()[-1000:]}")

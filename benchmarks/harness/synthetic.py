@@ -1,11 +1,14 @@
 """A synthetic shop of any size. A row depends only on its number, so a larger shop contains every smaller one."""
 
 import random
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from decimal import Decimal
+from itertools import count
 from pathlib import Path
 from typing import Any
 
+from benchmarks.harness.complaints import complaint, resolution
 from benchmarks.harness.csv_files import write_csv
 
 HIGH_LIMIT = "100000000.00"
@@ -28,17 +31,6 @@ TROUBLES = (
     "fell apart after a week",
     "came with a deep scratch",
 )
-CIRCUMSTANCES = (
-    "It was a birthday present",
-    "The box was soaked through",
-    "The courier left it by the bins",
-    "I have written twice already",
-    "We move house on Friday",
-    "I paid extra for next-day delivery",
-    "My neighbour signed for it",
-    "I bought it in the sale",
-)
-WISHES = ("Please refund me.", "Can you send another?", "What do I do now?", "Store credit would do.", "Call me back.")
 
 
 def order_ref(number: int) -> str:
@@ -49,10 +41,18 @@ def customer(order_number: int) -> str:
     return f"customer-{order_number // ORDERS_PER_CUSTOMER}@example.com"
 
 
-def complaint(seed: str) -> str:
-    """The seed is part of the text, so no two seeds share an entry in the embedding cache."""
-    pick = random.Random(seed).choice
-    return f"My {pick(COLOURS)} {pick(GOODS)} {pick(TROUBLES)} ({seed}). {pick(CIRCUMSTANCES)}. {pick(WISHES)}"
+def case(number: int) -> dict[str, str]:
+    said = {"problem": complaint(str(number)), "resolution": resolution(str(number))}
+    return {"case_id": f"case-{number}", **said, "outcome": "success"}
+
+
+def queries() -> Iterator[str]:
+    """Complaints that never repeat, so that no cache can serve one."""
+    seen = set()
+    for number in count():
+        if (text := complaint(f"q{number}")) not in seen:
+            seen.add(text)
+            yield text
 
 
 def fact(number: int) -> str:
@@ -100,11 +100,7 @@ def order_files(folder: Path, numbers: range) -> tuple[Path, str, Path]:
 
 
 def case_file(folder: Path, numbers: range) -> Path:
-    cases = (
-        {"case_id": f"case-{number}", "problem": complaint(str(number)), "resolution": "Refunded", "outcome": "success"}
-        for number in numbers
-    )
-    return write_csv(folder / "cases.csv", cases)
+    return write_csv(folder / "cases.csv", map(case, numbers))
 
 
 def _lines(number: int) -> list[dict[str, Any]]:

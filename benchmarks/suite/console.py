@@ -52,8 +52,8 @@ Row = dict[str, Any]
 
 def run(bench: Bench) -> Iterator[Figure]:
     with (
-        bench.install(size=EXAMPLE_ORDERS) as small,
-        bench.install(size=EXAMPLE_ORDERS) as large,
+        bench.install(orders=EXAMPLE_ORDERS, cases=EXAMPLE_ORDERS) as small,
+        bench.install(orders=EXAMPLE_ORDERS, cases=EXAMPLE_ORDERS) as large,
         small.process() as in_small,
         large.process() as in_large,
     ):

@@ -4,6 +4,7 @@ import random
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
+from functools import partial
 from itertools import count
 from statistics import median
 from typing import Any
@@ -12,7 +13,7 @@ from benchmarks.harness import synthetic
 from benchmarks.harness.agent import Agent
 from benchmarks.harness.bench import Bench
 from benchmarks.harness.figures import AtMost, Baseline, Figure
-from benchmarks.harness.measuring import interleave
+from benchmarks.harness.measuring import in_process, in_rounds, interleave
 from memory.models import Operation
 
 SMALL, LARGE = 1_000, 10_000
@@ -64,14 +65,13 @@ def run(bench: Bench) -> Iterator[Figure]:
 
 
 def _rounds(process: Executor, name: str, size: int) -> Callable[[], list[float]]:
-    starts = count(0, WRITES_PER_ROUND)
-    return lambda: process.submit(time_writes, name, size, next(starts)).result()
+    return in_rounds(partial(in_process(process, time_writes), name, size), count(), WRITES_PER_ROUND)
 
 
-def time_writes(name: str, size: int, start: int) -> list[float]:
+def time_writes(name: str, size: int, numbers: list[int]) -> list[float]:
     """The milliseconds of each write that was applied."""
     agent, (finding, expected), times = Agent(), WRITES[name], []
-    for one in [finding(size, number) for number in range(start, start + WRITES_PER_ROUND)]:
+    for one in [finding(size, number) for number in numbers]:
         started = time.perf_counter()
         if agent.remember(one, expected):
             times.append(1000 * (time.perf_counter() - started))

@@ -4,13 +4,12 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import islice
 
 from benchmarks.harness import bare_ledger, synthetic
 from benchmarks.harness.agent import Agent
 from benchmarks.harness.bench import Bench
 from benchmarks.harness.figures import AtLeast, Baseline, Figure
-from benchmarks.harness.measuring import interleave, per_second
+from benchmarks.harness.measuring import in_rounds, interleave, per_second
 from benchmarks.harness.server import serving
 
 ROUNDS = 11
@@ -24,18 +23,17 @@ LOADS: dict[str, tuple[int, Sequence[int]]] = {
     "four writers": (4, SCATTERED[CLAIMS:]),
     "four writers on neighbouring orders": (4, range(CLAIMS)),
 }
-BARE, SERVICE = "the bare ORM transaction", "Refund service"
+BARE, SERVICE, HTTP = "the bare ORM transaction", "Refunds in-process", "Refunds over HTTP"
+TARGETS = {SERVICE: AtLeast(0.5), HTTP: AtLeast(0.25)}
 DAILY_LIMITS = dict.fromkeys(("customer_daily", "agent_daily", "shop_daily"), synthetic.HIGH_LIMIT)
 
 
 def run(bench: Bench) -> Iterator[Figure]:
     install = bench.own
     bare_ledger.create_tables(ORDERS)
-    files = synthetic.order_files(install.home, range(ORDERS))
     for tenant, limits in {"plain": {}, "daily": DAILY_LIMITS, "http": {}}.items():
         install.recall("init", "--tenant", tenant)
-        install.set_limits("--tenant", tenant, automatic=synthetic.HIGH_LIMIT, **limits)
-        install.recall("import_orders", *files, "--tenant", tenant)
+        install.add_orders(ORDERS, "--tenant", tenant, **limits)
     key = install.agent_key("email", "--tenant", "http")
 
     with serving(install) as server:
@@ -45,20 +43,17 @@ def run(bench: Bench) -> Iterator[Figure]:
             if answer["outcome"] != "approved":
                 raise RuntimeError(f"A claim was not approved: {answer['reason']}.")
 
-        ways: dict[str, Callable[[int], None]] = {
+        ways: dict[str, Callable[[int], object]] = {
             BARE: bare_ledger.refund,
             SERVICE: Agent("plain").refund,
-            "With all three daily limits": Agent("daily").refund,
-            "Over HTTP": over_http,
+            "Refunds with all three daily limits": Agent("daily").refund,
+            HTTP: over_http,
         }
         for load, (threads, orders) in LOADS.items():
             with ThreadPoolExecutor(threads) as pool:
-                sides = {name: partial(_round, refund, iter(orders), pool, threads) for name, refund in ways.items()}
-                rates = interleave(sides, rounds=ROUNDS)
+                rate = partial(per_second, pool=pool, threads=threads)
+                sides = {name: in_rounds(partial(rate, way), orders, CLAIMS_PER_ROUND) for name, way in ways.items()}
+                rates = interleave(sides, rounds=bench.rounds(ROUNDS))
             bare = Baseline(BARE, rates.pop(BARE))
             for name, values in rates.items():
-                yield Figure(f"{name}, {load}", values, "/s", bare, AtLeast(0.5) if name == SERVICE else None)
-
-
-def _round(refund: Callable[[int], None], unclaimed: Iterator[int], pool: ThreadPoolExecutor, threads: int) -> float:
-    return per_second(refund, list(islice(unclaimed, CLAIMS_PER_ROUND)), pool=pool, threads=threads)
+                yield Figure(f"{name}, {load}", values, "/s", bare, TARGETS.get(name))

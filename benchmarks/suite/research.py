@@ -29,7 +29,7 @@ ROUNDS = 2
 
 def run(bench: Bench) -> Iterator[Figure]:
     peaks: list[float] = []
-    folders = {size: _sources(bench.folder / f"sources-{size}", size) for size in (MODEL_SOURCES, FEW, MANY)}
+    folders = {size: _sources(bench.own.home / f"sources-{size}", size) for size in (MODEL_SOURCES, FEW, MANY)}
 
     def seconds(size: int, researchers: int, **environment: str) -> float:
         with bench.install() as install:

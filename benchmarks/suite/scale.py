@@ -1,53 +1,101 @@
-"""A decision and a recall in a shop ten times as large, each size in a database and a process of its own."""
+"""A decision, a recall and a replay in a shop ten times as large, each size in a database and a process of its own."""
 
 import random
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
-from itertools import count
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from itertools import count, islice
+from typing import Any, NamedTuple
+from uuid import UUID
 
 from benchmarks.harness import synthetic
 from benchmarks.harness.agent import Agent
 from benchmarks.harness.bench import Bench
+from benchmarks.harness.complaints import complaint
 from benchmarks.harness.figures import AtMost, Baseline, Figure
-from benchmarks.harness.measuring import interleave, median_milliseconds
+from benchmarks.harness.measuring import in_process, in_rounds, interleave, median_milliseconds
+from benchmarks.harness.multiplying import multiply_ledger
+from ledger.models import Decision
+from ledger.replay import replay, replays_exactly
+from recall_site.db.chunks import CHUNK_ROWS, in_chunks
 
-SMALL, LARGE = 1_000, 10_000
-ROUNDS = 21
-CALLS_PER_ROUND = 30
+ORIGINALS = 1_000  # Imported orders. The shop's others are copies of them, with their decisions.
+ORDERS = random.Random(0).sample(range(ORIGINALS), ORIGINALS)
+REFUNDED, CLAIMED, REPLAYED = ORDERS[:250], ORDERS[250:900], ORDERS[900:]
+ROUNDS = 15
 
-Timing = Callable[[int, slice], float]
+
+class Work(NamedTuple):
+    timing: Callable[[list[Any]], float]
+    items: Callable[[], Iterable[Any]]
+    per_round: int
+    target: AtMost | None = AtMost(1.5)
 
 
 def run(bench: Bench) -> Iterator[Figure]:
+    works = {
+        "A decision": Work(time_decisions, lambda: CLAIMED, 30),
+        "A recall": Work(time_recalls, synthetic.queries, 30),
+        "A replay's check": Work(time_checks, count, 3),
+        "A full replay, with its exact search": Work(time_replays, lambda: REPLAYED, 2, None),
+    }
     with (
-        bench.install(size=SMALL, findings=SMALL) as small,
-        bench.install(size=LARGE, findings=LARGE) as large,
+        bench.install(orders=ORIGINALS, cases=bench.small) as small,
+        bench.install(orders=ORIGINALS, cases=bench.large) as large,
         small.process() as in_small,
         large.process() as in_large,
     ):
-        for name, timing in {"A decision": time_decisions, "A recall": time_recalls}.items():
-            sides = {"small": _rounds(in_small, timing, SMALL), "large": _rounds(in_large, timing, LARGE)}
-            times = interleave(sides, rounds=ROUNDS)
-            baseline = Baseline(f"{SMALL:,}", times["small"])
-            yield Figure(
-                f"{name} at {LARGE:,} orders, cases and findings", times["large"], " ms", baseline, AtMost(1.5)
-            )
+        processes = {bench.small: in_small, bench.large: in_large}
+        for growing in [process.submit(grow_ledger, size) for size, process in processes.items()]:
+            growing.result()
+        for name, work in works.items():
+            sides = {
+                f"at {size:,}": in_rounds(in_process(process, work.timing), work.items(), work.per_round)
+                for size, process in processes.items()
+            }
+            (at_small, few), (at_large, many) = interleave(sides, rounds=bench.rounds(ROUNDS), warm_up=2).items()
+            yield Figure(f"{name}, {at_large} orders and cases", many, " ms", Baseline(at_small, few), work.target)
 
 
-def _rounds(process: Executor, timing: Timing, size: int) -> Callable[[], float]:
-    starts = count(0, CALLS_PER_ROUND)
-
-    def next_round() -> float:
-        start = next(starts)
-        return process.submit(timing, size, slice(start, start + CALLS_PER_ROUND)).result()
-
-    return next_round
+def grow_ledger(orders: int) -> None:
+    agent = Agent()
+    for number in REFUNDED:
+        agent.refund(number)
+    multiply_ledger(orders // ORIGINALS)
 
 
-def time_decisions(size: int, calls: slice) -> float:
-    # Scattered over the whole table, or the large shop would use no more pages than the small one.
-    return median_milliseconds(Agent().refund, random.Random(0).sample(range(size), size)[calls])
+def time_decisions(orders: list[int]) -> float:
+    return median_milliseconds(Agent().refund, orders)
 
 
-def time_recalls(size: int, calls: slice) -> float:
-    return median_milliseconds(Agent().recall, [synthetic.complaint(f"q{number}") for number in range(size)[calls]])
+def time_recalls(queries: list[str]) -> float:
+    return median_milliseconds(Agent().recall, queries)
+
+
+def time_checks(seeds: list[int]) -> float:
+    """What `replay --all` spends on a decision, reading included, from scattered places in the table."""
+    decisions = Decision.objects.filter(tenant_id=Agent().caller.tenant_id)
+
+    def check(first: UUID) -> None:
+        if sum(map(replays_exactly, islice(in_chunks(decisions.filter(pk__gte=first)), CHUNK_ROWS))) != CHUNK_ROWS:
+            raise RuntimeError("A decision did not replay exactly.")
+
+    return median_milliseconds(check, [random.Random(seed).choice(_chunk_starts()) for seed in seeds]) / CHUNK_ROWS
+
+
+def time_replays(orders: list[int]) -> float:
+    agent = Agent()
+
+    def decide(number: int) -> Decision:
+        found = agent.recall(complaint(f"r{number}"), customer=synthetic.customer(number))
+        return agent.refund(number, found.trace.id)
+
+    def in_full(decision: Decision) -> None:
+        if not replay(Decision.objects.get(pk=decision.pk)).nearest:
+            raise RuntimeError("A replay searched nothing.")
+
+    return median_milliseconds(in_full, list(map(decide, orders)))
+
+
+@cache
+def _chunk_starts() -> list[UUID]:
+    return list(Decision.objects.order_by("pk").values_list("pk", flat=True))[:-CHUNK_ROWS]

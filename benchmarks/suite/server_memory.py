@@ -1,33 +1,31 @@
-"""The peak resident memory of every `recall serve` process, under mixed concurrent load with the vault on."""
+"""The peak resident memory of every `recall serve` process, under mixed concurrent load on a large memory."""
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from functools import partial
 from itertools import islice
 
 from benchmarks.harness import synthetic
 from benchmarks.harness.bench import Bench
+from benchmarks.harness.complaints import complaint
 from benchmarks.harness.figures import AtMost, Figure
 from benchmarks.harness.peak_memory import peak_megabytes
 from benchmarks.harness.server import Server, serving
 
-SIZE = 10_000  # Of orders, of cases and of findings.
 ROUNDS = 3
 CLIENTS = 16
 BATCH = 50
-CONVERSATIONS_PER_ROUND = 64
+CONVERSATIONS_PER_ROUND = 48
 WORKERS = {"one worker": 1, "two workers": 2}
+ORDERS = len(WORKERS) * ROUNDS * CONVERSATIONS_PER_ROUND
 
 
 def run(bench: Bench) -> Iterator[Figure]:
-    with bench.install(size=SIZE, findings=SIZE) as shop:
-        install = replace(shop, has_vault=True)
-        install.recall("sync_vault")
-        key, numbers = install.agent_key("email"), iter(range(SIZE))
+    with bench.install(orders=ORDERS, cases=bench.large) as install:
+        key, numbers = install.agent_key("email"), iter(range(ORDERS))
         for name, workers in WORKERS.items():
             rounds = []
-            for _ in range(ROUNDS):
+            for _ in range(bench.rounds(ROUNDS)):
                 with serving(install, workers=workers) as server, peak_megabytes(server.pids) as peaks:
                     with ThreadPoolExecutor(CLIENTS) as pool:
                         list(pool.map(partial(_converse, server, key), islice(numbers, CONVERSATIONS_PER_ROUND)))
@@ -36,27 +34,28 @@ def run(bench: Bench) -> Iterator[Figure]:
                 rounds.append(sorted(peaks.values(), reverse=True))
             each = ", ".join(f"{peak:.0f}" for peak in max(rounds))
             yield Figure(
-                f"Largest server process, {name}",
+                f"Largest server process at {bench.large:,} cases, {name}",
                 [peaks[0] for peaks in rounds],
                 " MB",
                 target=AtMost(400, every_time=True),
-                note=f"Every process in the worst round, in MB: {each}" if workers > 1 else "",
+                note=f"Every process in the worst round, in MB: {each}",
             )
 
 
 def _converse(server: Server, key: str, number: int) -> None:
     call = partial(server.call, key)
     # A long text fills the model's window, which is when embedding needs the most memory.
-    text = " ".join(synthetic.complaint(f"q{number}-{part}") for part in range(20 if number % 2 else 1))
+    text = " ".join(complaint(f"q{number}-{part}") for part in range(12 if number % 2 else 1))
     call("GET", f"orders/{synthetic.order_ref(number)}")
     recalled = call("POST", "recall", {"query": text, "k": 50, "customer": synthetic.customer(number)})
     decision = call("POST", "decisions", synthetic.claim_body(number) | {"trace": recalled["trace"]})
     call("PUT", f"cases/new-{number}", {"problem": f"{text} Thanks.", "resolution": "Refunded", "source": "chat"})
-    call("POST", "findings", synthetic.keyed_finding(number) | {"text": synthetic.fact(SIZE + number)})
+    call("POST", "findings", synthetic.keyed_finding(number))
+    call("POST", "findings", synthetic.keyed_finding(number) | {"text": synthetic.fact(ORDERS + number)})
     call("POST", "findings", {"text": f"{text} Noted.", "subject": synthetic.LARGE_SUBJECT if number % 4 < 2 else ""})
     call("GET", f"{('orders', 'cases', 'findings')[number % 3]}?limit=200")
     if number % 16 == 0:
-        numbers = range(2 * SIZE + number * BATCH, 2 * SIZE + (number + 1) * BATCH)
+        numbers = range(2 * ORDERS + number * BATCH, 2 * ORDERS + (number + 1) * BATCH)
         call("POST", "batches", {"writes": [synthetic.keyed_finding(one) | {"kind": "finding"} for one in numbers]})
-    if number % 4 == 0:
+    if number % 8 == 0:
         call("GET", f"decisions/{decision['id']}/replay")

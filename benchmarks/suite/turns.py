@@ -25,7 +25,7 @@ SERVED = 200
 
 def run(bench: Bench) -> Iterator[Figure]:
     numbers = random.Random(0).sample(range(SIZE), SIZE)
-    with bench.install(size=SIZE, findings=SIZE) as install:
+    with bench.install(orders=SIZE, cases=SIZE, findings=SIZE) as install:
         with install.process() as process:
             times = process.submit(time_turns, numbers[SERVED:]).result()
             complaints = process.submit(complaints_about, numbers[:SERVED]).result()

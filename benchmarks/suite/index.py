@@ -1,0 +1,78 @@
+"""How far the vector index's top five agree with exact search, for a large tenant and small ones in its table."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
+from statistics import mean
+
+import numpy as np
+
+from benchmarks.harness import kept_vectors, synthetic
+from benchmarks.harness.agent import Agent
+from benchmarks.harness.bench import Bench
+from benchmarks.harness.figures import AtLeast, Baseline, Figure
+from benchmarks.harness.filling import store_cases
+from benchmarks.harness.measuring import in_process
+from memory.log import read_head
+from memory.models import Embedding, Kind, Term, Version
+from memory.search.nearest import EXACT_SEARCH_ROWS, nearest
+from recall_site.db.dialects import dialect
+from recall_site.db.transactions import snapshot
+from recall_site.tenants import DEFAULT_TENANT
+
+K = 5
+REPEATS = 5
+QUERIES_PER_REPEAT = 100
+SMALLEST_INDEXED, TINY = EXACT_SEARCH_ROWS + 1, 20
+TIE = 1e-6
+
+
+def run(bench: Bench) -> Iterator[Figure]:
+    size, queries = bench.large, list(islice(synthetic.queries(), bench.rounds(REPEATS) * QUERIES_PER_REPEAT))
+    # The small tenants' cases are of the same kinds as the large one's, so that its rows crowd theirs in the index.
+    others = {"small": range(size, size + SMALLEST_INDEXED), "tiny": range(size, size + TINY)}
+    with bench.pair(cases=size) as (install, peer), install.process() as process:
+        for tenant, numbers in others.items():
+            process.submit(add_tenant, tenant, numbers).result()
+        search = in_process(process, nearest_texts)
+        agreement = _judge(range(size), queries)
+        mem0 = Baseline("Mem0's search", agreement(peer.call("search", queries, K)))
+        figure = partial(Figure, target=AtLeast(0.97), is_absolute=True)
+        name = "The index's top five against exact search"
+        yield figure(f"{name}, {size:,} cases", agreement(search(DEFAULT_TENANT, queries)), baseline=mem0)
+        for tenant, numbers in others.items():
+            yield figure(
+                f"{name}, {len(numbers):,} cases beside them", _judge(numbers, queries)(search(tenant, queries))
+            )
+
+
+def add_tenant(tenant: str, numbers: range) -> None:
+    store_cases(numbers, tenant)
+    dialect().refresh_statistics([model._meta.db_table for model in (Version, Embedding, Term)])
+
+
+def nearest_texts(tenant: str, queries: list[str]) -> list[list[str]]:
+    """By meaning alone, before a recall ranks them by their words too."""
+    tenant_id, found = Agent(tenant).caller.tenant_id, []
+    for vector in kept_vectors.vectors_of(queries):
+        with snapshot():
+            ids = [one.memory_id for one in nearest(read_head(tenant_id), [Kind.CASE.value], vector, K)]
+            found.append(list(Version.objects.filter(memory_id__in=ids).values_list("text", flat=True)))
+    return found
+
+
+def _judge(cases: range, queries: list[str]) -> Callable[[list[list[str]]], list[float]]:
+    """NumPy does the exact search. A result agrees if it is as near as the exact fifth, so a tie is no miss."""
+    texts = [synthetic.case(number)["problem"] for number in cases]
+    rows = {text: row for row, text in enumerate(texts)}
+    cosines = kept_vectors.vectors_of(queries) @ kept_vectors.vectors_of(texts).T
+
+    def agreement(answers: list[list[str]]) -> list[float]:
+        shares = [
+            np.count_nonzero(to_each[[rows[text] for text in found]] >= np.partition(to_each, -K)[-K] - TIE) / K
+            for to_each, found in zip(cosines, answers, strict=True)
+        ]
+        firsts = range(0, len(shares), QUERIES_PER_REPEAT)
+        return [float(mean(shares[first : first + QUERIES_PER_REPEAT])) for first in firsts]
+
+    return agreement

@@ -1,0 +1,45 @@
+"""A recall, with its gate and its stored trace, against Mem0's search of the same cases."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+
+from benchmarks.harness import synthetic
+from benchmarks.harness.agent import Agent
+from benchmarks.harness.bench import Bench
+from benchmarks.harness.figures import AtMost, Baseline, Figure
+from benchmarks.harness.measuring import in_process, in_rounds, interleave, milliseconds, percentile
+
+K = 5
+REPEATS = 9
+ROUNDS_PER_REPEAT = 5  # A round is too short to have a p95 of its own.
+QUERIES_PER_ROUND = 20
+
+
+def run(bench: Bench) -> Iterator[Figure]:
+    for size in (bench.small, bench.large):
+        yield from compare(bench, size)
+
+
+def compare(bench: Bench, size: int) -> Iterator[Figure]:
+    with bench.pair(cases=size) as (install, peer), install.process() as process:
+        ways = {"Recall": in_process(process, time_recalls), "Mem0": partial(peer.call, "time_searches", k=K)}
+        sides = {name: in_rounds(way, synthetic.queries(), QUERIES_PER_ROUND) for name, way in ways.items()}
+        times = interleave(sides, rounds=bench.rounds(REPEATS) * ROUNDS_PER_REPEAT, warm_up=2 * ROUNDS_PER_REPEAT)
+        scans = peer.call("index_scans")
+    if not bench.is_quick and min(scans.values()) < len(times["Mem0"]) * QUERIES_PER_ROUND:
+        raise RuntimeError(f"Mem0 searched without its indexes, so the comparison is unfair: {scans}.")
+    for percent in (50, 95):
+        ours, theirs = (_of_each_repeat(times[name], percent) for name in ways)
+        yield Figure(
+            f"A recall at {size:,} cases, p{percent}", ours, " ms", Baseline("Mem0's search", theirs), AtMost(1)
+        )
+
+
+def time_recalls(queries: list[str]) -> list[float]:
+    return milliseconds(partial(Agent().recall, k=K), queries)
+
+
+def _of_each_repeat(rounds: list[list[float]], percent: int) -> list[float]:
+    firsts = range(0, len(rounds), ROUNDS_PER_REPEAT)
+    return [percentile(list(chain(*rounds[first : first + ROUNDS_PER_REPEAT])), percent) for first in firsts]
