@@ -124,6 +124,20 @@ def test_an_operator_enters_payments_and_a_shop_that_was_paused_stays_paused(sho
     assert shop.breaches() == []
 
 
+@pytest.mark.parametrize(("counts_as", "remaining"), [("one", "59.00"), ("two", "47.00")])
+def test_marking_a_refund_as_paid_never_swallows_another_payment_unasked(shop, counts_as, remaining):
+    refund = shop.refund(shop.claim("mug"))
+    restore(shop)
+    shop.command("recover", "--enter", "1001", "12.00", "bank-1")
+
+    with pytest.raises(CommandError, match=r"another payment of £12.00 \(bank-1\)"):
+        shop.command("recover", "--paid", refund.id)
+    assert shop.order()["remaining"] == "47.00"
+    shop.command("recover", "--paid", refund.id, "--counts-as", counts_as)
+
+    assert (shop.order()["remaining"], shop.breaches()) == (remaining, [])
+
+
 @pytest.mark.sqlite
 def test_restoring_a_backup_of_an_unfinished_recovery_keeps_its_earlier_date(shop, stripe):
     restore(shop)

@@ -5,7 +5,7 @@ from django.db.models import Q
 
 from ledger.controls import open_recovery
 from ledger.models import Recovery
-from ledger.payouts.deciding import Choice, decide_payout, mark_of
+from ledger.payouts.deciding import Choice, decide_payout, lookalike, mark_of
 from ledger.recovery import confirm_recovery, enter_payment, entered_payments, remove_payment, unpaid_by_hand
 from ledger.recovery_steps import steps_in_words
 from recall_site.api.fields import blaming
@@ -17,6 +17,7 @@ from recall_site.money import display, parse_amount
 from recall_site.text import is_storable, one_line
 
 ACTOR = "recover"
+CHOICES = {"one": Choice.PAID, "two": Choice.PAID_SEPARATELY}
 
 
 class Command(RecallCommand):
@@ -29,12 +30,19 @@ class Command(RecallCommand):
         step.add_argument("--enter", nargs=3, metavar=("ORDER", "AMOUNT", "REFERENCE"), help="enter another payment")
         step.add_argument("--remove", nargs=2, metavar=("ORDER", "REFERENCE"), help="remove one entered by mistake")
         step.add_argument("--confirm", action="store_true", help="say that nothing is missing, which resumes refunds")
+        parser.add_argument(
+            "--counts-as",
+            choices=CHOICES,
+            help="with --paid, where the order has another payment of that amount: whether they are one payment or two",
+        )
 
     def run(self, tenant: Tenant, /, **options: Any) -> None:
         if not all(map(is_storable, options["enter"] or options["remove"] or ())):
             raise RecallError("An argument is not valid text.")
+        if options["counts_as"] and not options["paid"]:
+            raise RecallError("--counts-as goes only with --paid.")
         if options["paid"]:
-            self._mark_paid(tenant, options["paid"])
+            self._mark_paid(tenant, options["paid"], options["counts_as"])
         elif options["enter"]:
             self._enter(tenant, *options["enter"])
         elif options["remove"]:
@@ -50,13 +58,19 @@ class Command(RecallCommand):
         else:
             self.stdout.write("This shop is not recovering from a restore.")
 
-    def _mark_paid(self, tenant: Tenant, id: str) -> None:
+    def _mark_paid(self, tenant: Tenant, id: str, counts_as: str | None) -> None:
         if open_recovery(tenant.id) is None:
             raise Refused("This shop is not recovering from a restore, so nothing was done.")
         refund = unpaid_by_hand(tenant.id).filter(Q(pk=as_uuid(id))).first()
         if refund is None:
             raise NotFound("No manual refund with that id waits to be paid. `recall recover` lists those that do.")
-        decide_payout(refund_id=refund.id, choice=Choice.PAID, staff=ACTOR, seen=mark_of(refund))
+        if (other := lookalike(refund)) and not counts_as:
+            raise Refused(
+                f"Order {refund.order} has another payment of {refund} ({other.ref}), so nothing was done. "
+                "Add --counts-as one if that was this refund, or --counts-as two if both were paid."
+            )
+        choice = CHOICES[counts_as] if other and counts_as else Choice.PAID
+        decide_payout(refund_id=refund.id, choice=choice, staff=ACTOR, seen=mark_of(refund))
         self.stdout.write(one_line(f"The refund of {refund} on order {refund.order} is marked as paid.", 500))
 
     def _enter(self, tenant: Tenant, ref: str, amount: str, reference: str) -> None:
