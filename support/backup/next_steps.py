@@ -7,6 +7,7 @@ from django.conf import settings
 from ledger.models import Connection, Recovery
 from ledger.recovery_steps import steps_in_words, tenant_option
 from recall_site.db.dialects import dialect
+from recall_site.db.reading import has_reader
 from recall_site.models import Tenant
 from recall_site.text import counted
 from support.backup.checking import can_unseal
@@ -20,10 +21,13 @@ def next_steps() -> Iterator[str]:
         yield from (f"{number}. {step}" for number, step in enumerate(steps, 1))
     yield "\nAlso:"
     yield "- Make sure that no server or worker still runs on the old database, since it would go on paying."
+    yield "- A refund that was approved since the backup and not yet paid is forgotten. Have it claimed again."
     yield "- Erase again each customer who was erased since the backup, with `recall erase`: their text is back."
     yield "- Repeat any other change made since: keys revoked, staff removed, customers held, the policy."
     if files := Artefact.objects.filter(redacted=False, size_bytes__gt=0).exclude(path="").count():
         yield f"- A backup holds no attachments or transcripts. RECALL_ARTEFACTS must hold {counted(files, 'file')}."
+    if dialect().is_server and has_reader():
+        yield "- Point RECALL_READER_DATABASE_URL at this database, and run `recall create_reader`."
     if dialect().has_regions and Tenant.objects.exclude(region="").exists():
         yield "- Run `recall home_tenant` for each tenant that had a region."
     if settings.RECALL_VAULT:

@@ -3,7 +3,7 @@
 from django.db import DatabaseError, connection, transaction
 from django.db.models import Model
 
-from ledger.models import Refund
+from ledger.models import Recovery, Refund
 from memory.models import Version
 from recall_site.db.dialects import dialect
 from recall_site.db.reading import has_reader, read_only
@@ -11,6 +11,7 @@ from recall_site.db.transactions import sqlstate
 from recall_site.models import ApiKey, Tenant
 from support.doctor.database import connect
 from support.doctor.results import Result, failed, ok, warning
+from support.health.reader import ELSEWHERE, ELSEWHERE_FIX, reads_this_database
 
 FIX = "Run `recall create_reader`, and set RECALL_READER_DATABASE_URL to the address that it prints."
 GRANTS_FIX = "Name the user recall_reader in RECALL_READER_DATABASE_URL, and run: recall create_reader"
@@ -29,21 +30,18 @@ REFUSALS = (NO_PRIVILEGE, "25006", "0A000")
 def check_reader() -> Result:
     if not has_reader():
         return warning("There is no read-only role, so only Recall's own code stops a reader key from writing.", FIX)
-    tenant = Tenant.objects.values_list("id", flat=True).first()
     with read_only():
         connect("RECALL_READER_DATABASE_URL")
         try:
-            is_same = tenant is None or Tenant.objects.filter(pk=tenant).exists()
-            Refund.objects.exists()
-            Version.objects.exists()
+            for model in (Tenant, Recovery, Refund, Version):
+                model._base_manager.exists()
         except DatabaseError:
             return failed("The read-only connection cannot read Recall's tables.", GRANTS_FIX)
-        if not is_same:
-            fix = "In RECALL_READER_DATABASE_URL, name the host and the database of DATABASE_URL."
-            return failed("The read-only connection leads to another database.", fix)
         for table in (model._meta.db_table for model in TRIED):
             if not all(_is_refused(write.format(table=table)) for write in WRITES):
                 return failed(f"The read-only connection may write to {table}.", GRANTS_FIX)
+    if not reads_this_database():
+        return failed(ELSEWHERE, ELSEWHERE_FIX)
     return ok("It reads, and the database refuses its inserts, updates and deletes of refunds, memories and keys.")
 
 

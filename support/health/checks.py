@@ -29,6 +29,7 @@ from recall_site.db.dialects import dialect
 from recall_site.db.reading import has_reader, read_only
 from recall_site.db.transactions import rereading, snapshot
 from support.health.heartbeat import good_until
+from support.health.reader import ELSEWHERE, ELSEWHERE_FIX, reads_this_database
 
 GRACE_SECONDS = 60
 PAYOUT_OVERDUE_AFTER = timedelta(minutes=5)
@@ -67,6 +68,8 @@ def reader() -> Check:
         return Check(True, "There is no read-only role, so reader keys use the ordinary connection.")
     with read_only():
         LogHead.objects.exists()
+    if not reads_this_database():
+        return Check(False, ELSEWHERE, ELSEWHERE_FIX)
     return Check(True, "The read-only connection answers.")
 
 

@@ -5,12 +5,16 @@ from unittest import mock
 import pytest
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
+from django.utils import timezone
 
+from ledger.recovery import start_recovery
 from recall_site.db.bulk_loading import RESTORE_MARK
 from recall_site.db.dialects.base import run
+from recall_site.db.reading import close_reader
 from recall_site.models import Heartbeat
 from support.doctor.database import check_database_settings, check_health, require_usable
 from support.doctor.reader import check_reader
+from support.health import checks
 from support.health.heartbeat import beat
 
 on_sqlite, on_postgresql = pytest.mark.only("sqlite"), pytest.mark.only("postgresql")
@@ -90,6 +94,22 @@ def test_each_way_of_not_reaching_a_server_has_its_own_fix(database, checked, st
     ]:
         with elsewhere(**change):
             assert checked(require_usable).says("failed", detail, fix)
+
+
+@on_sqlite
+def test_a_reader_that_was_left_on_the_database_before_a_move(shop, checked, settings, tmp_path):
+    run("VACUUM INTO %s", [str(old := tmp_path / "old.sqlite3")])
+    settings.RECALL_READER_DATABASE = {**settings.RECALL_READER_DATABASE, "NAME": f"{old.as_uri()}?mode=ro"}
+    assert checked(check_reader).says("ok", "refuses")
+
+    start_recovery(tenant_id=shop.tenant.id, backup_taken_at=timezone.now(), was_running=True, actor="restore")
+
+    assert checked(check_reader).says("failed", "another database", "RECALL_READER_DATABASE_URL")
+    close_reader()
+    try:
+        assert not checks.reader().ok
+    finally:
+        close_reader()
 
 
 @on_postgresql
