@@ -1,19 +1,20 @@
 """The application that `recall serve` runs. Django is served as WSGI, which is several times faster for sync views."""
 
 import ctypes
+import gc
 import multiprocessing
 import os
 import signal
 import threading
 from typing import Any
 
-from a2wsgi import WSGIMiddleware
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 from django.utils.module_loading import import_string
 
 from recall_site.importing.uploads import MAX_REQUEST_BYTES, keep_removing_expired_uploads
 from recall_site.whole_bodies import WholeBodies
+from recall_site.wsgi_threads import WsgiThreads
 
 THREADS_PER_WORKER = 8
 M_ARENA_MAX = -8
@@ -36,8 +37,8 @@ def create_application() -> Any:
     get_resolver().check()  # Imports every view now, not during the first refund.
     _stop_with_supervisor()
     keep_removing_expired_uploads()
-    site: Any = WSGIMiddleware(django, workers=THREADS_PER_WORKER)
-    waiting: Any = WSGIMiddleware(django, workers=THREADS_PER_WORKER)
+    site = WsgiThreads(django, workers=THREADS_PER_WORKER)
+    waiting = WsgiThreads(django, workers=THREADS_PER_WORKER)
     mcp = import_string("support.mcp.http.Endpoint")(threads=THREADS_PER_WORKER)
 
     async def route(scope: Any, receive: Any, send: Any) -> None:
@@ -45,6 +46,8 @@ def create_application() -> Any:
         await (mcp if path in MCP_PATHS else waiting if path.startswith(WAITING_PATHS) else site)(scope, receive, send)
 
     mail_bytes = import_string("support.channels.limits.MAX_MAIL_BYTES")
+    gc.collect()
+    gc.freeze()  # All that is loaded by now stays, and a full collection would stop a request to walk through it.
     return _guarded(route, larger={"/webhooks/email/": mail_bytes, IMPORT_PATH: MAX_REQUEST_BYTES})
 
 

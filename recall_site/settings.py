@@ -104,17 +104,18 @@ MIDDLEWARE = [
     "recall_site.monitoring.requests.RouteMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "recall_site.static_files.StaticFilesMiddleware",
-    "django.contrib.sessions.middleware.SessionMiddleware",
+    "recall_site.api.cookieless.Sessions",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
-    "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.messages.middleware.MessageMiddleware",
+    "recall_site.api.cookieless.Logins",
+    "recall_site.api.cookieless.Messages",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "recall_site.console.middleware.ConsoleMiddleware",
     "recall_site.db.middleware.RetryMiddleware",  # Last, because it calls the view itself.
 ]
 
 ROOT_URLCONF = "recall_site.urls"
+API_PREFIX = "/api/v1/"
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.MAX_BODY_BYTES
 
 TEMPLATES = [
@@ -154,7 +155,7 @@ AUTH_PASSWORD_VALIDATORS = [
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["recall_site.api.access.KeyAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["recall_site.api.access.RolePermission"],
-    "DEFAULT_PARSER_CLASSES": ["recall_site.api.access.ParsedOnce"],
+    "DEFAULT_PARSER_CLASSES": ["recall_site.api.parsers.BoundedJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "recall_site.api.schema.ProblemAwareSchema",
     "EXCEPTION_HANDLER": "recall_site.api.problems.handle_exception",

@@ -1,14 +1,15 @@
 """Who may call the API: a bearer key, whose role each view lists per method."""
 
-from collections.abc import Mapping
-from typing import IO, Any
+from typing import Any
 
+from django.db import InterfaceError, OperationalError, connection
 from django.http import HttpRequest, HttpResponse
 from rest_framework import exceptions
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
+from recall_site.api.fields import shared
 from recall_site.api.parsers import BoundedJSONParser
 from recall_site.api.problems import handle_exception
 from recall_site.errors import RecallError
@@ -26,12 +27,24 @@ def _caller_of(request: Any) -> Caller:
     if not hasattr(request, "caller"):
         if not (key := bearer_key(request)):
             raise exceptions.NotAuthenticated("Send a key in the header `Authorization: Bearer KEY`.")
-        if (caller := find_caller(key)) is None:
+        if (caller := _find_on_live_connection(key)) is None:
             raise exceptions.AuthenticationFailed("This key is unknown or revoked.")
         count_request(key, caller)
         request.caller = caller
     found: Caller = request.caller
     return found
+
+
+def _find_on_live_connection(key: str) -> Caller | None:
+    """This is a request's first query, so Django's `SELECT 1` to check the connection is needed only if it fails."""
+    connection.health_check_done = True
+    try:
+        return find_caller(key)
+    except (OperationalError, InterfaceError):
+        if connection.connection is None:  # It could not even connect.
+            raise
+    connection.health_check_done = False
+    return find_caller(key)
 
 
 class KeyAuthentication(BaseAuthentication):
@@ -58,23 +71,12 @@ def _require_role(caller: Caller, allowed: Any) -> None:
         raise exceptions.PermissionDenied(f"This needs a key with the role {roles}, not {caller.role}.", "forbidden")
 
 
-class ParsedOnce(BoundedJSONParser):
-    def parse(
-        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
-    ) -> Any:
-        request = (parser_context or {})["request"]._request
-        if not hasattr(request, "parsed"):
-            request.parsed = super().parse(stream, media_type, parser_context)
-        return request.parsed
-
-
 def screen_write(request: Any, view_class: Any) -> HttpResponse | None:
     """The view's own refusal of the key, its rate, its role or the body, given before any lock is taken."""
     try:
         _require_role(_caller_of(request), view_class.writer_roles)
-        data = Request(request, parsers=[ParsedOnce()]).data
-        if view_class.write_shape:
-            request.validated = view_class.write_shape().run_validation(data)
+        if shape := view_class.write_shape:
+            request.validated = shared(shape).run_validation(Request(request, [BoundedJSONParser()]).data)
     except (exceptions.APIException, RecallError) as error:
         return handle_exception(error, None)
     return None

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
 from drf_spectacular.extensions import OpenApiSerializerFieldExtension
@@ -32,6 +33,12 @@ class Body(serializers.Serializer):
             if isinstance(field, serializers.ListField) and field.max_length and len(value) > field.max_length:
                 message = field.error_messages["max_length"].format(max_length=field.max_length)
                 raise serializers.ValidationError({name: [message]}, code="max_length")
+
+
+@cache
+def shared(shape: type[serializers.Serializer]) -> serializers.Serializer:
+    """One for every request, since DRF deep-copies the fields of each new one. `run_validation` keeps no state."""
+    return shape()
 
 
 def example(**body: Any) -> Callable[[Any], Any]:

@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
-from recall_site.api.fields import Body
+from recall_site.api.fields import Body, shared
 from recall_site.db.reading import read_only
 from recall_site.errors import InvalidField
 from recall_site.keys import Caller
@@ -56,15 +56,14 @@ class ApiView(APIView):
                 raise InvalidField(name, f"must be 1 to {MAX_REF_LENGTH} characters, none of them NUL")
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        return super().perform_content_negotiation(request, force=True)  # There is only JSON, whatever Accept says.
+        (renderer,) = self.get_renderers()  # There is only JSON, whatever Accept says.
+        return renderer, renderer.media_type
 
     def read(self, shape: type[serializers.Serializer], data: Any = None) -> Any:
         """The validated body, or other `data`."""
         if data is None and shape is self.write_shape and hasattr(self.request._request, "validated"):
             return dict(self.request._request.validated)
-        serializer = shape(data=self.request.data if data is None else data)
-        serializer.is_valid(raise_exception=True)
-        return serializer.validated_data
+        return shared(shape).run_validation(self.request.data if data is None else data)
 
     def read_query(self, shape: type[serializers.Serializer]) -> Any:
         return self.read(shape, {name: value for name, value in self.request.query_params.items() if value})

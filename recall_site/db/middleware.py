@@ -29,7 +29,8 @@ class RetryMiddleware(MiddlewareMixin):
         if request.method in SAFE_METHODS or _is_exempt(request, view):
             return _reread(request, view, args, kwargs) if dialect().restarts_reads and _is_small(request) else None
         rewind = _checkpoint(request)
-        if _is_keyed(view) and (refusal := screen_write(request, view.cls)):  # type: ignore[attr-defined]
+        view_class = getattr(view, "view_class", None)
+        if hasattr(view_class, "writer_roles") and (refusal := screen_write(request, view_class)):
             return refusal
 
         @serializable
@@ -79,17 +80,13 @@ def _is_exempt(request: HttpRequest, view: Callable[..., HttpResponseBase]) -> b
     return match is not None and match.app_name == "admin" and not hasattr(request, "staff")
 
 
-def _is_keyed(view: Callable[..., HttpResponseBase]) -> bool:
-    return hasattr(getattr(view, "cls", None), "writer_roles")
-
-
 def _checkpoint(request: Any) -> Callable[[], None]:
     """Return a function that undoes what a failed attempt did to the request."""
     if not request._read_started:  # Otherwise the CSRF check has already parsed the form.
         request.body  # noqa: B018 - cached now, or a second attempt would find the stream empty.
-    session = request.session
-    session_data = deepcopy(dict(session.items())) if session.session_key else None
-    messages = list(request._messages._queued_messages)
+    is_page = hasattr(request, "session")  # The API has neither a session nor messages.
+    session_data = deepcopy(dict(request.session.items())) if is_page and request.session.session_key else None
+    messages = list(request._messages._queued_messages) if is_page else []
 
     def rewind() -> None:
         if hasattr(request, "_body"):
@@ -98,7 +95,8 @@ def _checkpoint(request: Any) -> Callable[[], None]:
             for upload in uploads:
                 upload.seek(0)
         if session_data is not None:
-            session._session_cache = deepcopy(session_data)
-        request._messages._queued_messages = list(messages)
+            request.session._session_cache = deepcopy(session_data)
+        if is_page:
+            request._messages._queued_messages = list(messages)
 
     return rewind
