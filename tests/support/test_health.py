@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 import pytest
+from django.core.management import CommandError
 from django.db import connection, connections, transaction
 from django.db.migrations.recorder import MigrationRecorder
 from django.test import Client
@@ -14,6 +15,7 @@ from psycopg2.extensions import ISOLATION_LEVEL_READ_COMMITTED
 
 from ledger.models import Controls, Decision, Refund
 from memory.models import LogHead, Trace, Version
+from recall_site.db.bulk_loading import RESTORE_MARK
 from recall_site.models import Heartbeat
 from support.health import checks
 from support.health.heartbeat import beat
@@ -143,6 +145,15 @@ def test_a_missing_migration_turns_it_red(database):
     with for_a_while():
         MigrationRecorder(connection).migration_qs.filter(app="ledger").delete()
         assert not passes("database")
+
+
+@pytest.mark.only("sqlite", "postgresql")
+def test_an_unfinished_restore_turns_it_red_and_stops_commands(shop):
+    with for_a_while(f"CREATE TABLE {RESTORE_MARK} (id integer)"):
+        assert not passes("database")
+        for command in ("init", "verify"):
+            with pytest.raises(CommandError, match="has not finished"):
+                shop.command(command)
 
 
 @on_postgresql
