@@ -5,17 +5,14 @@ import io
 import json
 import os
 import re
-import secrets
 import subprocess
 import sys
 from contextlib import ExitStack, suppress
-from urllib.parse import urlsplit
 
 import httpx
 import psutil
 import pytest
 from django.core.exceptions import ImproperlyConfigured
-from django.db import connection
 
 from deploy.aws import remote
 from scripts.postgres import free_port
@@ -23,6 +20,7 @@ from support.aws_lambda import events
 from support.aws_lambda.secret import read_settings
 from support.aws_lambda.web import ThroughCloudFront
 from tests.deploy.files import image_command, image_environment, template
+from tests.harness.databases import scratch_database
 from tests.harness.loopback import Loopback, wait_until
 from tests.harness.processes import ROOT
 
@@ -59,11 +57,8 @@ def aws(monkeypatch):
 @pytest.fixture
 def empty_database():
     """Its URL. The worker would run every other test's jobs in the shared one."""
-    name = f"recall_stack_{secrets.token_hex(4)}"
-    with connection.cursor() as cursor:
-        cursor.execute(f"CREATE DATABASE {name}")
-        yield urlsplit(os.environ["DATABASE_URL"])._replace(path=name).geturl()
-        cursor.execute(f"DROP DATABASE {name} {'WITH (FORCE)' if connection.vendor == 'postgresql' else 'CASCADE'}")
+    with scratch_database() as url:
+        yield url
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Databases of a test's own, on the suite's PostgreSQL."""
+"""Databases of a test's own, on the suite's server."""
 
 import os
 import secrets
@@ -6,22 +6,25 @@ from contextlib import closing, contextmanager
 from urllib.parse import urlsplit
 
 import psycopg2
+from django.db import connection
 
 
 def execute(url, sql):
-    with closing(psycopg2.connect(url)) as connection:
-        connection.autocommit = True
-        cursor = connection.cursor()
+    with closing(psycopg2.connect(url)) as direct:
+        direct.autocommit = True
+        cursor = direct.cursor()
         cursor.execute(sql)
         return cursor.fetchall() if cursor.description else []
 
 
 @contextmanager
-def scratch_database():
-    """Yields the URL of an empty one."""
-    server, name = os.environ["TEST_DATABASE_URL"], f"recall_test_{secrets.token_hex(4)}"
-    execute(server, f"CREATE DATABASE {name}")
+def scratch_database(template=None):
+    """Yields the URL of an empty one, or of a copy of the one named. Django must be on its usual database."""
+    name = f"recall_test_{secrets.token_hex(4)}"
+    with connection.cursor() as cursor:
+        cursor.execute(f"CREATE DATABASE {name}" + (f" TEMPLATE {template}" if template else ""))
     try:
-        yield urlsplit(server)._replace(path=f"/{name}").geturl()
+        yield urlsplit(os.environ["TEST_DATABASE_URL"])._replace(path=f"/{name}").geturl()
     finally:
-        execute(server, f"DROP DATABASE {name} WITH (FORCE)")
+        with connection.cursor() as cursor:
+            cursor.execute(f"DROP DATABASE {name} {'WITH (FORCE)' if connection.vendor == 'postgresql' else 'CASCADE'}")

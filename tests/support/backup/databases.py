@@ -7,7 +7,9 @@ import json
 import secrets
 import shutil
 from collections import defaultdict
+from contextlib import ExitStack
 from functools import cached_property
+from urllib.parse import urlsplit
 
 import numpy as np
 from django.apps import apps
@@ -17,6 +19,7 @@ from django.core.management import call_command
 from django.db import connection
 
 from recall_site.db.reading import close_reader
+from tests.harness.databases import scratch_database
 
 # A restore adds to these, or marks their waiting work.
 CHANGED = ("Controls", "Recovery", "Event", "Connection")
@@ -31,7 +34,7 @@ def run(*arguments):
 
 class Databases:
     def __init__(self, folder):
-        self.folder, self.usual, self.made = folder, connection.settings_dict["NAME"], []
+        self.folder, self.usual, self.made = folder, connection.settings_dict["NAME"], ExitStack()
         self.reader = settings.RECALL_READER_DATABASE
 
     def use(self, name):
@@ -73,19 +76,14 @@ class Databases:
 
     def _create(self, template):
         self.go_back()
-        name = f"recall_backup_{secrets.token_hex(4)}"
-        if connection.vendor == "sqlite":
-            return shutil.copy(template, self.folder / name) if template else self.folder / name
-        with connection.cursor() as cursor:
-            cursor.execute(f"CREATE DATABASE {name}" + (f" TEMPLATE {template}" if template else ""))
-        self.made.append(name)
-        return name
+        if connection.vendor != "sqlite":
+            return urlsplit(self.made.enter_context(scratch_database(template))).path[1:]
+        path = self.folder / f"recall_backup_{secrets.token_hex(4)}"
+        return shutil.copy(template, path) if template else path
 
     def drop_all(self):
         self.go_back()
-        with connection.cursor() as cursor:
-            for name in self.made:
-                cursor.execute(f"DROP DATABASE {name}")
+        self.made.close()
 
     def contents(self):
         """Through the ORM and today's models, so that it shares nothing with the backup's own reading."""
