@@ -1,24 +1,30 @@
 """The auditor: it reads the memory's health through read-only MCP tools, and narrates it."""
 
+from collections.abc import Callable
 from typing import Any
 from uuid import UUID
 
 import msgspec
 from django.conf import settings
 
+from support.audit.figures import Figures
 from support.audit.narration import narrate
 
 
 def audit(*, tenant_id: UUID) -> dict[str, Any]:
     """The report, ready for JSON. Call it outside any transaction: it sees only what is committed."""
-    # Imported here, because both load the MCP SDK.
+    read_figures, route = load_route()
+    figures = read_figures(tenant_id)
+    narration, narrator = narrate(figures)
+    return {**msgspec.to_builtins(figures), "narration": narration, "narrator": narrator, "route": route}
+
+
+def load_route() -> tuple[Callable[[UUID], Figures], str]:
+    """What reads the figures, and its name. Either loads the MCP SDK, which is slow, so it is imported only here."""
     if settings.RECALL_COCKROACH_MCP_CLUSTER or settings.RECALL_COCKROACH_MCP_KEY:
         from support.audit import cloud
 
-        figures, route = cloud.read_figures(tenant_id), "cockroachdb-cloud"
-    else:
-        from support.audit import local
+        return cloud.read_figures, "cockroachdb-cloud"
+    from support.audit import local
 
-        figures, route = local.read_figures(tenant_id), "recall"
-    narration, narrator = narrate(figures)
-    return {**msgspec.to_builtins(figures), "narration": narration, "narrator": narrator, "route": route}
+    return local.read_figures, "recall"

@@ -14,6 +14,7 @@ from django_q.tasks import async_task
 from recall_site.db.transactions import row_locked
 from recall_site.jobs import Broker
 from recall_site.supervision import supervised
+from support.audit.auditor import load_route
 from support.models import Run
 from support.research.limits import LEASE, MAX_RUNS_AT_ONCE
 from support.research.researcher import POLL_SECONDS, research, unfinished
@@ -37,6 +38,7 @@ def be_the_crew(run_id: UUID) -> None:
         async_task(f"{research.__module__}.{research.__name__}", run_id, broker=broker)
 
     def wait(_: UUID) -> None:
+        load_route()  # While there is nothing else to do, so that the run's audit need not wait for it.
         checked_at = timezone.now()
         while unfinished(run).exists() and not Run.objects.get(pk=run_id).is_over:
             time.sleep(POLL_SECONDS)
