@@ -1,6 +1,7 @@
 """Staff change part of a memory, starting from the version that they had in front of them."""
 
 from collections.abc import Collection
+from typing import Any
 
 from memory.cases import replace_version
 from memory.deferral import logging_rejection
@@ -24,7 +25,7 @@ def revise(
     values = common_fields(draft, caller) | draft.columns | {"verified": verified}
     if isinstance(draft, CaseDraft):
         values |= {"channel": draft.channel, "occurred_at": draft.occurred_at or base.occurred_at}
-    changes = {column: values[column] for name in changed for column in COLUMNS.get(name, (name,))}
+    changes: dict[str, Any] = {column: values[column] for name in changed for column in COLUMNS.get(name, (name,))}
     embedded = None
     if "text" in changes:
         embedded = Embedded.of(embedder_for(read_head(caller.tenant_id)), changes["text"])

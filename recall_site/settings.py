@@ -143,6 +143,7 @@ WHITENOISE_STATIC_PREFIX = "/static/" if _static.netloc else STATIC_URL
 WHITENOISE_USE_FINDERS = True  # Served from the installed packages, so only a CDN needs collectstatic.
 
 LANGUAGE_CODE = "en-gb"
+FORMAT_MODULE_PATH = "recall_site.console.formats"
 USE_I18N = False
 TIME_ZONE = "UTC"
 USE_TZ = True

@@ -116,7 +116,8 @@ def _enter(staff: Staff, *, order: str, amount: str, reference: str) -> str:
 def _mark_paid(staff: Staff, posted: Any) -> str:
     refund = get_object_or_404(Refund, tenant=staff.tenant, pk=as_uuid(posted.get("refund", "")))
     if refund.status != Refund.Status.SUCCEEDED:  # Or it is a double click.
-        decide_payout(refund_id=refund.id, choice=Choice.PAID, staff=staff.name, seen=posted.get("seen", ""))
+        choice = Choice.PAID_SEPARATELY if posted.get("separately") else Choice.PAID
+        decide_payout(refund_id=refund.id, choice=choice, staff=staff.name, seen=posted.get("seen", ""))
     return f"The refund of {refund} on order {refund.order} is marked as paid."
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from functools import partial
+from typing import Any
 from uuid import UUID
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery
@@ -29,7 +30,7 @@ class _OfASubject:
     """A query for the findings that share a newcomer's subject and customer, or its lack of one."""
 
     def __init__(self, narrow: Callable[[QuerySet[Version]], QuerySet[Version]]) -> None:
-        def build(customer_id: Param | None) -> QuerySet[Version]:
+        def build(customer_id: Any) -> QuerySet[Version]:
             findings = accepted_findings(Param("tenant_id"))
             return narrow(findings.filter(customer_id=customer_id, subject_key=Param("subject_key")))
 

@@ -46,7 +46,7 @@ def close_reader() -> None:
 def _reader() -> Any:
     if _thread.reader is None:
         ordinary = connections[DEFAULT_DB_ALIAS]
-        _thread.reader = type(ordinary)({**ordinary.settings_dict, **settings.RECALL_READER_DATABASE})
+        _thread.reader = type(ordinary)(ordinary.settings_dict | (settings.RECALL_READER_DATABASE or {}))
     _thread.reader.close_if_unusable_or_obsolete()  # As Django does for its own connections before a request.
     return _thread.reader
 

@@ -1,13 +1,16 @@
 """After a restore no money moves, by any way, until the ledger has caught up."""
 
+import re
 from datetime import timedelta
 from uuid import uuid4
 
 import pytest
 from django.core.management import CommandError
+from django.urls import reverse
 from django.utils import timezone
 
 from ledger.controls import open_recovery, read_controls
+from ledger.models import Refund
 from ledger.recovery import start_recovery
 from ledger.rules.facts import StaffAnswer
 from recall_site.errors import Refused
@@ -136,6 +139,22 @@ def test_marking_a_refund_as_paid_never_swallows_another_payment_unasked(shop, c
     shop.command("recover", "--paid", refund.id, "--counts-as", counts_as)
 
     assert (shop.order()["remaining"], shop.breaches()) == (remaining, [])
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize(("button", "remaining"), [({}, "59.00"), ({"separately": "1"}, "47.00")])
+def test_the_page_asks_whether_two_payments_are_one(shop, button, remaining):
+    refund = shop.refund(shop.claim("mug"))
+    restore(shop)
+    shop.command("recover", "--enter", "1001", "12.00", "bank-1")
+    console = shop.admin()
+    page = console.get(PAGE).text
+    form = {"refund": refund.pk, "seen": re.search(r'name="seen" value="(.*?)"', page)[1], "shop": shop.tenant.name}
+
+    console.post(reverse("admin:ledger_recovery_paid"), form | button)
+
+    assert "Both were paid" in page
+    assert (Refund.objects.get(pk=refund.pk).status, shop.order()["remaining"]) == ("succeeded", remaining)
 
 
 @pytest.mark.sqlite

@@ -1,5 +1,4 @@
 import json
-from collections import Counter
 from dataclasses import asdict
 from typing import Any
 from uuid import UUID
@@ -65,7 +64,7 @@ class Command(RecallCommand):
 
     def _check_all(self, decisions: QuerySet[Decision], *, as_json: bool, is_crossed: bool) -> tuple[int, int]:
         count, inexact, differing = 0, [], {}
-        agreements = Counter(dict.fromkeys(Agreement, 0))
+        agreements = dict.fromkeys(map(str, Agreement), 0)
         for decision in in_chunks(decisions):
             count += 1
             if not replays_exactly(decision):
