@@ -58,7 +58,7 @@ def cross_check(decision: Decision) -> CrossCheck:
         with dialect().as_of(commit.just_before):
             if Decision.objects.filter(pk=decision.pk).exists():
                 return CrossCheck(Agreement.REWRITTEN)
-            _, read = gather(question, lock=False, now=stored.now)
+            read = gather(question, lock=False, now=stored.now).facts
             position = read_head(decision.tenant_id).position
             memory_then = _memory(question.trace, current=Q(replaced_position=None))
     except TooLongAgo:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 import msgspec
@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from ledger.budgets import daily_totals
 from ledger.controls import read_controls
-from ledger.models import Decision, Order, OrderLine, Refund
+from ledger.models import Controls, Decision, Order, OrderLine, Refund
 from ledger.models.orders import order_key
 from ledger.policies import policy_facts
 from ledger.rules.facts import (
@@ -62,6 +62,12 @@ class Question:
         )
 
 
+class Gathered(NamedTuple):
+    order: Order | None
+    facts: Facts
+    controls: Controls
+
+
 def _claimants_order() -> QuerySet[Order]:
     """Another customer's order is not found, exactly like one that does not exist."""
     known_as = Identifier.objects.filter(customer=OuterRef("customer"), digest=Param("customer_digest"))
@@ -94,7 +100,7 @@ _STANDING_CLAIMS = Prepared(
 )
 
 
-def gather(question: Question, *, lock: bool, now: datetime | None = None) -> tuple[Order | None, Facts]:
+def gather(question: Question, *, lock: bool, now: datetime | None = None) -> Gathered:
     """With `lock`, the order cannot change until the transaction ends."""
     order = (_LOCKED_ORDER if lock else _ORDER).first(
         tenant_id=question.tenant_id, key=order_key(question.order_ref), customer_digest=question.customer_digest
@@ -103,7 +109,7 @@ def gather(question: Question, *, lock: bool, now: datetime | None = None) -> tu
     controls = read_controls(question.tenant_id)
     policy = policy_facts(controls.policy_id)
     limits = policy.limits.get(order.currency) if order else None
-    return order, Facts(
+    facts = Facts(
         claim=question.claim,
         order=order_facts(order, lines_of(order), _earlier_claims(order)) if order else None,
         policy=policy,
@@ -114,6 +120,7 @@ def gather(question: Question, *, lock: bool, now: datetime | None = None) -> tu
         shadow=controls.shadow,
         totals=daily_totals(order, question.agent, limits, now, shadow=controls.shadow) if order else DailyTotals(),
     )
+    return Gathered(order, facts, controls)
 
 
 def order_facts(order: Any, lines: Iterable[Line], earlier: Iterable[EarlierClaim] = ()) -> OrderFacts:

@@ -56,7 +56,7 @@ def replay(decision: Decision) -> Replay:
         question = Question.behind(decision)
         if decision.currency:  # The claim was made in this currency, whatever a later sync has made of the order.
             question = replace(question, claim=replace(question.claim, currency=decision.currency))
-        _, now = gather(question, lock=False)
+        now = gather(question, lock=False).facts
         memory = recalled_in(trace) if trace else []
         stale = {one.version.memory_id: one.version for one in memory if not one.version.is_current}
         current = Version.objects.filter(memory_id__in=stale, replaced_position=None).order_by("position")

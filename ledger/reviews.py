@@ -7,10 +7,10 @@ from uuid import UUID
 
 from ledger.callbacks import call_back
 from ledger.controls import require_recovered
-from ledger.decisions import record
-from ledger.gathering import Question, gather
-from ledger.models import Callback, Decision, Order, Review
+from ledger.gathering import Gathered, Question, gather
+from ledger.models import Callback, Controls, Decision, Order, Review
 from ledger.payouts.settling import clear_doubt
+from ledger.recording import record
 from ledger.rules import authorise
 from ledger.rules.facts import Claim, EarlierClaim, Facts, Outcome, StaffAnswer, Standing, Verdict
 from ledger.rules.v1 import overlapping
@@ -42,6 +42,7 @@ class Outlook:
 
     order: Order | None
     facts: Facts
+    controls: Controls
     verdict: Verdict
 
     @property
@@ -99,7 +100,8 @@ def answer_review(
         note="" if waiting.redacted else note,
         redacted=waiting.redacted,
     )
-    record(decision, Question.behind(waiting), outlook.order, outlook.facts, outlook.verdict)
+    gathered = Gathered(outlook.order, outlook.facts, outlook.controls)
+    record(decision, Question.behind(waiting), gathered, outlook.verdict)
     review.closed_at = decision.created_at
     review.save(update_fields=["closed_at"])
     call_back(decision, Callback.Event.REVIEW_ANSWERED)
@@ -120,7 +122,7 @@ def _says(given: Decision, answer: StaffAnswer, amount: Decimal | None) -> bool:
 def _outlook(waiting: Decision, answer: StaffAnswer, *, lock: bool) -> Outlook:
     before = waiting.facts  # After a failed payout, the claim as staff last approved it.
     less = before.staff_amount_minor
-    order, facts = gather(replace(Question.behind(waiting), claim=before.claim), lock=lock)
+    order, facts, controls = gather(replace(Question.behind(waiting), claim=before.claim), lock=lock)
     facts = replace(facts, staff_answer=answer)
     listed = {str(line.id) for line in facts.order.lines if not line.withdrawn} if facts.order else set()
     if waiting.amount_minor and any(share["line_id"] not in listed for share in waiting.shares):
@@ -130,7 +132,7 @@ def _outlook(waiting: Decision, answer: StaffAnswer, *, lock: bool) -> Outlook:
         facts = replace(facts, claim=Claim(amount=amount, currency=waiting.currency))
     if less and answer == StaffAnswer.APPROVE and less < (whole_claim(facts).amount_minor or 0):
         facts = replace(facts, staff_amount_minor=less)  # A failed payout must not turn a part into the whole.
-    return Outlook(order, facts, authorise(facts))
+    return Outlook(order, facts, controls, authorise(facts))
 
 
 def _for_less(outlook: Outlook, amount: Decimal) -> Outlook:
@@ -146,4 +148,4 @@ def _for_less(outlook: Outlook, amount: Decimal) -> Outlook:
     verdict = authorise(facts)
     if verdict.outcome != Outcome.APPROVED:
         raise InvalidField("amount", "is more than the units that were claimed cost")
-    return Outlook(outlook.order, facts, verdict)
+    return replace(outlook, facts=facts, verdict=verdict)

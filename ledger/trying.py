@@ -6,7 +6,6 @@ from datetime import datetime
 from uuid import UUID
 
 from ledger.budgets import start_of_day
-from ledger.gathering import Question
 from ledger.models import Decision
 from ledger.rules import authorise
 from ledger.rules.facts import DailyTotals, Facts, Outcome, PolicyFacts, Verdict
@@ -73,9 +72,7 @@ class _Run:
 
     def _take_answer(self, answer: Decision) -> None:
         if answer.outcome == Outcome.APPROVED and self.differing.get(answer.resolves_id) != Outcome.APPROVED:
-            self.used.update(
-                dict.fromkeys(self._budgets(answer, Question.behind(answer).agent), answer.amount_minor or 0)
-            )
+            self.used.update(dict.fromkeys(self._budgets(answer, answer.first_claim.agent), answer.amount_minor or 0))
 
     def _with_knock_ons(self, facts: Facts) -> Facts:
         if facts.order is None:

@@ -1,3 +1,5 @@
+from functools import cached_property
+
 import msgspec
 from django.db import models
 from django.db.models import Q
@@ -105,7 +107,7 @@ class Decision(TenantRecord, History):
         """The agent's decision that this one answers, or is. An answer to a failed payout resolves an answer."""
         return self.resolves.first_claim if self.resolves else self
 
-    @property
+    @cached_property
     def facts(self) -> Facts:
         return msgspec.convert(self.inputs, Facts)
 

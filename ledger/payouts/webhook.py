@@ -42,9 +42,8 @@ class Webhook:
         return ()
 
     def _ask(self, type: str, message_id: str, refund: Refund) -> list[RefundNotice]:
-        data: dict[str, Any] = {
-            "id": refund.id
-        }  # A look-up names no amount, so a receiver that ignores `type` has nothing to pay.
+        # A look-up names no amount, so a receiver that ignores `type` has nothing to pay.
+        data: dict[str, Any] = {"id": refund.id}
         if type == "refund.pay":
             amount = to_text(refund.amount_minor, refund.currency)
             data |= {

@@ -4,7 +4,7 @@ import pytest
 from django.db import IntegrityError, transaction
 from django.db.models import F
 
-from ledger import decisions
+from ledger import recording
 from ledger.models import Decision, Order, OrderLine, Refund
 from recall_site.db.bases import new_id
 
@@ -45,7 +45,7 @@ def test_a_decision_cannot_be_edited_or_deleted(shop):
 
 
 def test_a_decision_does_not_commit_without_its_refund(shop, monkeypatch):
-    monkeypatch.setattr(decisions, "_refund", lambda decision, *_: Refund(decision=decision))  # Its INSERT fails.
+    monkeypatch.setattr(recording, "_refund", lambda decision, *_: Refund(decision=decision))  # Its INSERT fails.
 
     with pytest.raises(IntegrityError):
         shop.claim("mug")

@@ -1,7 +1,12 @@
 """Keys, roles, tenants, errors and the schema."""
 
+from contextlib import closing
+from functools import partial
+
 import pytest
+from django.db import connection
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 
 from recall_site.limits import MAX_BODY_BYTES
 from recall_site.models import ApiKey
@@ -14,6 +19,32 @@ def test_a_missing_or_wrong_key_is_401(database, key):
 
     problem(response, 401)
     assert response["WWW-Authenticate"] == "Bearer"
+
+
+@pytest.mark.only("postgresql")
+def test_a_connection_that_died_while_idle_fails_no_request(shop):
+    with closing(connection.copy()) as other, other.cursor() as cursor:
+        cursor.execute("SELECT pg_terminate_backend(%s, 10000)", [connection.connection.get_backend_pid()])
+
+    assert shop.claim("mug")["outcome"] == "approved"
+
+
+@pytest.mark.sqlite
+def test_a_claim_reads_each_table_once_and_no_session(shop):
+    shop.put_order("2002", payment={"provider": "stripe", "id": "pi_1"})
+    shop.claim("mug")  # The policy is now cached.
+    browser, claim = shop.admin(), claim_body("mug", order="2002")
+    send = partial(browser.post, "/api/v1/decisions", claim, "application/json")
+
+    problem(send(), 401)
+    with CaptureQueriesContext(connection) as queries:
+        answer = send(headers={"Authorization": f"Bearer {shop.email.key}"})
+
+    statements = [query["sql"] for query in queries]
+    read = [sql.split('"')[1] for sql in statements if sql.startswith("SELECT")]
+    assert (ok(answer)["outcome"], answer.get("Vary")) == ("approved", None)
+    assert read == ["recall_site_apikey", "ledger_decision", "ledger_order", "ledger_controls", "ledger_orderline"]
+    assert not any("SAVEPOINT" in sql for sql in statements)
 
 
 def test_a_key_is_stored_only_as_a_digest_and_can_be_revoked(shop):
