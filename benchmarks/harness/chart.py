@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
+from itertools import count, groupby
 from math import log
 from statistics import median
 
 from benchmarks.harness import report
 from benchmarks.harness.figures import AtLeast, Figure
 
-WIDTH, ROW, TOP, FOOT, MARGIN = 900, 26, 68, 40, 16
-LEFT, RIGHT = 430, 770  # Of the plot.
+WIDTH, ROW, TOP, FOOT, MARGIN = 920, 24, 64, 40, 16
+LEFT, RIGHT = 440, 780  # Of the plot.
 TICKS = (0.01, 0.03, 0.1, 0.25, 0.5, 1, 2, 4, 10, 30, 100)
 INK, FAINT, GRID, ZONE, MET, MISSED = "#1f2328", "#59636e", "#d8dee4", "#e1effc", "#0b62c4", "#c2410c"
 
@@ -28,7 +29,10 @@ class Axis:
 
 def chart(figures: Sequence[Figure]) -> str:
     shown = [1.0, *(ratio for figure in figures if figure.target for ratio in (*figure.judged, figure.target.bound))]
-    axis, bottom = Axis(max(min(shown), TICKS[0]) / 1.3, max(shown) * 1.3), TOP + ROW * len(figures)
+    rows: list[str | Figure] = []
+    for baseline, group in groupby(figures, lambda figure: figure.baseline and figure.baseline.name):
+        rows += [f"Against {baseline}", *group]
+    axis, bottom = Axis(max(min(shown), TICKS[0]) / 1.3, max(shown) * 1.3), TOP + ROW * len(rows)
     key = "Dot: the median. Line: lowest to highest round. Bar: the target. Shaded: the side that meets it."
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" viewBox="0 0 {WIDTH} {bottom + FOOT}" role="img" '
@@ -41,8 +45,8 @@ def chart(figures: Sequence[Figure]) -> str:
     for tick in (tick for tick in TICKS if axis.low <= tick <= axis.high):
         parts.append(f'<path d="M{axis.x(tick)} {TOP}V{bottom + 4}" stroke="{GRID}"/>')
         parts.append(_text(axis.x(tick), bottom + 20, f"{tick:g}×", FAINT, 'text-anchor="middle"'))
-    for number, figure in enumerate(figures):
-        parts += _row(figure, axis, TOP + ROW * number + ROW // 2)
+    for row, y in zip(rows, count(TOP + ROW // 2, ROW)):
+        parts += [_text(MARGIN, y + 6, row, INK, 'font-weight="600"')] if isinstance(row, str) else _row(row, axis, y)
     return "\n".join([*parts, "</svg>"])
 
 
@@ -50,7 +54,7 @@ def _row(figure: Figure, axis: Axis, y: int) -> Iterator[str]:
     assert figure.target
     colour, bound = MISSED if figure.is_missed else MET, axis.x(figure.target.bound)
     start, end = (bound, RIGHT) if isinstance(figure.target, AtLeast) else (LEFT, bound)
-    yield _text(MARGIN, y + 4, figure.name, INK)
+    yield _text(2 * MARGIN, y + 4, figure.name, INK)
     yield f'<rect x="{start}" y="{y - 8}" width="{end - start:.1f}" height="16" fill="{ZONE}"/>'
     yield f'<path d="M{bound} {y - 9}v18" stroke="{INK}" stroke-width="2"/>'
     lowest, highest = axis.x(min(figure.judged)), axis.x(max(figure.judged))

@@ -25,7 +25,7 @@ CHUNK_FINDINGS = 200
 class KeptEmbedder:
     def __init__(self, texts: list[str]) -> None:
         self.name, self.source = kept_vectors.embedder().name, kept_vectors.embedder().source
-        self._vectors = dict(zip(texts, kept_vectors.vectors_of(texts), strict=True))
+        self._vectors: dict[str, Vector] = dict(zip(texts, kept_vectors.vectors_of(texts), strict=True))
 
     def embed(self, text: str) -> Vector:
         return self._vectors[text]
@@ -46,7 +46,14 @@ def store_cases(numbers: range, tenant: str = DEFAULT_TENANT) -> None:
     """As `import_cases --verified` would."""
     caller = Caller.operator(ensure_tenant(name=tenant), "import_cases")
     drafts = [
-        CaseDraft(case.pop("case_id"), **case, source="cases.csv", verified=True)  # type: ignore[arg-type]
+        CaseDraft(
+            case["case_id"],
+            case["problem"],
+            case["resolution"],
+            outcome=case["outcome"],
+            verified=True,
+            source="cases.csv",
+        )
         for case in map(synthetic.case, numbers)
     ]
     embedder = KeptEmbedder([draft.problem for draft in drafts])

@@ -1,11 +1,12 @@
 """The vectors of synthetic texts, made once and kept between runs. Every product is filled with the same ones."""
 
+import fcntl
 import hashlib
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 from platformdirs import user_cache_path
@@ -29,18 +30,14 @@ def vectors_of(texts: Sequence[str]) -> Vector:
 
 def _block(texts: Sequence[str]) -> Vector:
     path = CACHE / "vectors" / f"{hashlib.sha256(ascii([embedder().name, *texts]).encode()).hexdigest()}.npy"
-    if path.exists():
-        kept: Vector = np.load(path)
-        if np.allclose(kept[0], embedder().embed(texts[0]), atol=1e-4):  # Or the embedder's code has changed.
-            return kept
-    with ThreadPoolExecutor(2 * MODEL_THREADS) as pool:
-        made = np.stack(list(pool.map(embedder().embed, texts)))
-    _save(path, made)
-    return made
-
-
-def _save(path: Path, vectors: Vector) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_suffix(f".{os.getpid()}.npy")
-    np.save(unfinished, vectors)
-    unfinished.replace(path)
+    with path.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # Both products are filled at once, and only one of them need embed.
+        with suppress(FileNotFoundError, EOFError, ValueError):  # It is missing, or its writing was interrupted.
+            kept: Vector = np.load(path)
+            if np.allclose(kept[0], embedder().embed(texts[0]), atol=1e-4):  # Or the embedder's code has changed.
+                return kept
+        with ThreadPoolExecutor(2 * MODEL_THREADS) as pool:
+            made = np.stack(list(pool.map(embedder().embed, texts)))
+        np.save(path, made)
+        return made

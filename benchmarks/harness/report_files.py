@@ -52,7 +52,8 @@ def _markdown(figures: Sequence[Figure]) -> Iterator[str]:
 def _sides(figure: Figure) -> tuple[str, str]:
     if figure.baseline is None:
         return "", ""
-    baseline = f"{report.middle(figure.baseline.values, figure.unit)}, {figure.baseline.name}"
+    name = figure.baseline.name
+    baseline = f"{name[0].upper()}{name[1:]}: {report.middle(figure.baseline.values, figure.unit)}"
     return report.middle(figure.values, figure.unit) if figure.is_ratio else "", baseline
 
 

@@ -14,6 +14,7 @@ from urllib.parse import urlencode, urlsplit
 import psutil
 
 from benchmarks.harness.install import RECALL, Install
+from benchmarks.harness.peak_memory import resident_bytes
 from scripts.postgres import free_port
 
 TIMEOUT_SECONDS = 90
@@ -30,6 +31,10 @@ class Server:
     @property
     def pids(self) -> list[int]:
         return [self.pid, *(child.pid for child in psutil.Process(self.pid).children(recursive=True))]
+
+    def peak_megabytes(self) -> dict[int, float]:
+        """Of each of its processes so far. The job worker's may start well after the server is up."""
+        return {pid: resident_bytes(pid) / 1e6 for pid in self.pids}
 
     def call(self, key: str, method: str, path: str, body: object = None) -> Any:
         headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}

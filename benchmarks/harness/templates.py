@@ -100,6 +100,7 @@ class Templates:
 
     @contextmanager
     def _building(self, name: str, base: str | None) -> Iterator[None]:
+        print(f"Filling {name} ...", flush=True)
         started = time.monotonic()
         self._remove(name)
         self._create(name, base)

@@ -1,6 +1,6 @@
 """A recall, with its gate and its stored trace, against Mem0's search of the same cases."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
 
@@ -23,7 +23,10 @@ def run(bench: Bench) -> Iterator[Figure]:
 
 def compare(bench: Bench, size: int) -> Iterator[Figure]:
     with bench.pair(cases=size) as (install, peer), install.process() as process:
-        ways = {"Recall": in_process(process, time_recalls), "Mem0": partial(peer.call, "time_searches", k=K)}
+        ways: dict[str, Callable[[list[str]], list[float]]] = {
+            "Recall": in_process(process, time_recalls),
+            "Mem0": partial(peer.call, "time_searches", k=K),
+        }
         sides = {name: in_rounds(way, synthetic.queries(), QUERIES_PER_ROUND) for name, way in ways.items()}
         times = interleave(sides, rounds=bench.rounds(REPEATS) * ROUNDS_PER_REPEAT, warm_up=2 * ROUNDS_PER_REPEAT)
         scans = peer.call("index_scans")

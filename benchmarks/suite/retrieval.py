@@ -103,7 +103,7 @@ def _against_mem0(bench: Bench, data: DataSet, hits: list[bool]) -> Iterator[Fig
             peer.call("add", texts, user=str(user))
             answers = peer.call("search", data.texts, K, user=str(user))
             places = [[place for place, text in enumerate(texts) if text in found] for found in answers]
-            yield _hit_rate(data, hits, data.hits(places), f"Mem0, holding {name}", HELD_OUT)
+            yield _hit_rate(data, hits, data.hits(places), f"Mem0 with {name}", HELD_OUT)
 
 
 def _hit_rate(

@@ -36,7 +36,7 @@ def run(bench: Bench) -> Iterator[Figure]:
         "A decision": Work(time_decisions, lambda: CLAIMED, 30),
         "A recall": Work(time_recalls, synthetic.queries, 30),
         "A replay's check": Work(time_checks, count, 3),
-        "A full replay, with its exact search": Work(time_replays, lambda: REPLAYED, 2, None),
+        "A full replay": Work(time_replays, lambda: REPLAYED, 2, None),
     }
     with (
         bench.install(orders=ORIGINALS, cases=bench.small) as small,
@@ -49,11 +49,12 @@ def run(bench: Bench) -> Iterator[Figure]:
             growing.result()
         for name, work in works.items():
             sides = {
-                f"at {size:,}": in_rounds(in_process(process, work.timing), work.items(), work.per_round)
+                f"{size:,}": in_rounds(in_process(process, work.timing), work.items(), work.per_round)
                 for size, process in processes.items()
             }
-            (at_small, few), (at_large, many) = interleave(sides, rounds=bench.rounds(ROUNDS), warm_up=2).items()
-            yield Figure(f"{name}, {at_large} orders and cases", many, " ms", Baseline(at_small, few), work.target)
+            few, many = interleave(sides, rounds=bench.rounds(ROUNDS), warm_up=2).values()
+            baseline = Baseline("a tenth of the data", few)
+            yield Figure(f"{name} at {bench.large:,} orders and cases", many, " ms", baseline, work.target)
 
 
 def grow_ledger(orders: int) -> None:

@@ -9,13 +9,12 @@ from benchmarks.harness import synthetic
 from benchmarks.harness.bench import Bench
 from benchmarks.harness.complaints import complaint
 from benchmarks.harness.figures import AtMost, Figure
-from benchmarks.harness.peak_memory import peak_megabytes
 from benchmarks.harness.server import Server, serving
 
 ROUNDS = 3
 CLIENTS = 16
 BATCH = 50
-CONVERSATIONS_PER_ROUND = 48
+CONVERSATIONS_PER_ROUND = 32
 WORKERS = {"one worker": 1, "two workers": 2}
 ORDERS = len(WORKERS) * ROUNDS * CONVERSATIONS_PER_ROUND
 
@@ -26,11 +25,12 @@ def run(bench: Bench) -> Iterator[Figure]:
         for name, workers in WORKERS.items():
             rounds = []
             for _ in range(bench.rounds(ROUNDS)):
-                with serving(install, workers=workers) as server, peak_megabytes(server.pids) as peaks:
+                with serving(install, workers=workers) as server:
+                    at_first = set(server.pids)
                     with ThreadPoolExecutor(CLIENTS) as pool:
                         list(pool.map(partial(_converse, server, key), islice(numbers, CONVERSATIONS_PER_ROUND)))
-                    if set(server.pids) != set(peaks):
-                        raise RuntimeError("A server process started or ended under load.")
+                    if not at_first <= set(peaks := server.peak_megabytes()):
+                        raise RuntimeError("A server process ended under load.")
                 rounds.append(sorted(peaks.values(), reverse=True))
             each = ", ".join(f"{peak:.0f}" for peak in max(rounds))
             yield Figure(

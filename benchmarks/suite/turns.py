@@ -11,7 +11,6 @@ from benchmarks.harness.agent import Agent
 from benchmarks.harness.bench import Bench
 from benchmarks.harness.figures import AtMost, Baseline, Figure
 from benchmarks.harness.measuring import interleave, median_milliseconds
-from benchmarks.harness.peak_memory import peak_megabytes
 from benchmarks.harness.server import Server, serving
 from ledger.models import OrderLine
 from ledger.models.orders import order_key
@@ -33,8 +32,9 @@ def run(bench: Bench) -> Iterator[Figure]:
         for name, values in times.items():
             yield Figure(name, values, " ms", baseline, AtMost(3))
         key = install.agent_key("email")
-        with serving(install) as server, peak_megabytes(server.pids) as peaks, ThreadPoolExecutor(CLIENTS) as pool:
+        with serving(install) as server, ThreadPoolExecutor(CLIENTS) as pool:
             list(pool.map(partial(_converse, server, key), complaints, complaints.values()))
+            peaks = server.peak_megabytes()
         yield Figure("Largest server process", [max(peaks.values())], " MB", target=AtMost(400, every_time=True))
 
 
