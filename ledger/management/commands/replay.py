@@ -75,8 +75,7 @@ class Command(RecallCommand):
                     differing[str(decision.id)] = crossed
         if as_json:
             report = {"decisions": count, "exact": not inexact, "inexact": inexact}
-            counts = {name.value: number for name, number in agreements.items()}
-            more = {"cross_check": counts | {"differing": list(differing)}} if is_crossed else {}
+            more = {"cross_check": {**agreements, "differing": list(differing)}} if is_crossed else {}
             self.stdout.write(json.dumps(report | more, indent=2))
         else:
             for line in (*(f"Not exact: {id}" for id in inexact), *(f"{id}: {one}" for id, one in differing.items())):
