@@ -4,8 +4,8 @@ from typing import Any
 from uuid import UUID
 
 from ledger.models import Controls, Recovery
-from recall_site.db.bulk_loading import require_whole
 from recall_site.db.prepared import Param, Prepared
+from recall_site.db.restore_mark import require_whole
 from recall_site.db.transactions import serializable
 from recall_site.errors import Refused
 from recall_site.models import Event, Tenant

@@ -14,7 +14,7 @@ from memory.findings.resolver import FindingWrite
 from memory.log import Embedded, Log, write_log
 from memory.models import Embedding, Term, Version
 from memory.vectors import Vector
-from recall_site.db.bulk_loading import bulk
+from recall_site.db.dialects.bulk import bulk
 from recall_site.importing.statistics import StatisticsKeeper
 from recall_site.keys import Caller
 from recall_site.tenants import DEFAULT_TENANT, ensure_tenant

@@ -15,7 +15,7 @@ import psycopg2
 from benchmarks.harness import kept_vectors, synthetic
 from benchmarks.harness.install import Install
 from benchmarks.harness.peer import MEM0_VERSION, running_peer
-from recall_site.db.bulk_loading import INDEX_MEMORY
+from recall_site.db.dialects.bulk import INDEX_MEMORY
 
 GROWN_FROM_CASES = 10_000
 EMPTY = "empty"

@@ -3,6 +3,7 @@ import django.db.models.expressions
 import django.utils.timezone
 from django.db import migrations, models
 
+import ledger.models.connections
 import ledger.models.decisions
 import recall_site.db.bases
 
@@ -47,6 +48,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("synced_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "history_from",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, help_text="It can be read as it was from then on."
+                    ),
+                ),
                 (
                     "import_digests",
                     models.JSONField(blank=True, default=list, help_text="Of the rows that it was imported from."),
@@ -162,9 +169,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "default_permissions": ("view",),
-            },
         ),
         migrations.CreateModel(
             name="Decision",
@@ -296,6 +300,36 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="PastOrder",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=recall_site.db.bases.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("until", models.DateTimeField()),
+                ("state", models.JSONField()),
+                (
+                    "customer",
+                    models.ForeignKey(
+                        blank=True,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="recall_site.customer",
+                    ),
+                ),
+                (
+                    "order",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="ledger.order"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Policy",
             fields=[
                 (
@@ -368,6 +402,46 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Recovery",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=recall_site.db.bases.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("backup_taken_at", models.DateTimeField()),
+                ("restored_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "was_running",
+                    models.BooleanField(help_text="Refunds were not paused in the backup, so confirming resumes them."),
+                ),
+                (
+                    "reconciled",
+                    models.JSONField(blank=True, default=list, help_text="The providers that were compared in full."),
+                ),
+                (
+                    "entered",
+                    models.JSONField(
+                        blank=True, default=list, help_text="The ids of the outside refunds that staff entered."
+                    ),
+                ),
+                ("confirmed_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="recall_site.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "recoveries",
+            },
+        ),
+        migrations.CreateModel(
             name="Refund",
             fields=[
                 (
@@ -418,6 +492,10 @@ class Migration(migrations.Migration):
                 ("waiting_since", models.DateTimeField(blank=True, help_text="For staff.", null=True)),
                 ("settled_at", models.DateTimeField(blank=True, null=True)),
                 (
+                    "had_succeeded_at",
+                    models.DateTimeField(blank=True, help_text="Only if it failed afterwards.", null=True),
+                ),
+                (
                     "customer",
                     models.ForeignKey(
                         db_index=False,
@@ -451,10 +529,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "permissions": [("decide_payout", "Can mark a payout as paid, release it or cancel it")],
-                "default_permissions": ("view",),
-            },
         ),
         migrations.CreateModel(
             name="Payout",
@@ -462,7 +536,6 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "waiting payout",
                 "proxy": True,
-                "default_permissions": ("view",),
                 "indexes": [],
                 "constraints": [],
             },
@@ -495,10 +568,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "permissions": [("answer_review", "Can approve or reject a claim")],
-                "default_permissions": ("view",),
-            },
         ),
         migrations.CreateModel(
             name="Connection",
@@ -509,19 +578,7 @@ class Migration(migrations.Migration):
                         default=recall_site.db.bases.new_id, editable=False, primary_key=True, serialize=False
                     ),
                 ),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("stripe", "Stripe"),
-                            ("webhook", "Webhook"),
-                            ("shopify", "Shopify"),
-                            ("callback", "Callback"),
-                            ("staff-email", "Staff Email"),
-                        ],
-                        max_length=16,
-                    ),
-                ),
+                ("kind", models.CharField(choices=ledger.models.connections.connection_kinds, max_length=16)),
                 ("agent", models.CharField(blank=True, help_text="A callback for this agent alone.", max_length=64)),
                 ("sealed", models.TextField(help_text="Its addresses and secrets, encrypted.")),
                 (
@@ -545,7 +602,6 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "default_permissions": (),
                 "constraints": [models.UniqueConstraint(fields=("tenant", "kind", "agent"), name="connected_once")],
             },
         ),
@@ -597,7 +653,6 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "default_permissions": (),
                 "indexes": [
                     models.Index(
                         condition=models.Q(("next_attempt_at__isnull", False)),
@@ -631,7 +686,6 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "default_permissions": (),
                 "constraints": [
                     models.UniqueConstraint(fields=("payment_id", "tenant", "digest"), name="notice_kept_once")
                 ],
@@ -644,6 +698,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="order",
             index=models.Index(fields=["tenant", "id"], name="order_by_tenant"),
+        ),
+        migrations.AddIndex(
+            model_name="order",
+            index=models.Index(fields=["tenant", "placed_at"], name="order_by_day"),
+        ),
+        migrations.AddIndex(
+            model_name="order",
+            index=models.Index(condition=models.Q(("frozen", True)), fields=["tenant", "id"], name="order_frozen"),
         ),
         migrations.AddIndex(
             model_name="order",
@@ -699,6 +761,14 @@ class Migration(migrations.Migration):
                 condition=models.Q(("closed_at", None)), fields=["tenant", "opened_at"], name="difference_queue"
             ),
         ),
+        migrations.AddIndex(
+            model_name="difference",
+            index=models.Index(
+                condition=models.Q(("closed_at__isnull", False)),
+                fields=["tenant", "closed_at"],
+                name="difference_closed",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="difference",
             constraint=models.UniqueConstraint(fields=("tenant", "key"), name="difference_listed_once"),
@@ -714,6 +784,18 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="decision",
             index=models.Index(fields=["tenant", "id"], name="decision_by_tenant"),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(fields=["tenant", "outcome", "id"], name="decision_by_outcome"),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(fields=["tenant", "reason", "id"], name="decision_by_reason"),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(fields=["tenant", "channel", "id"], name="decision_by_channel"),
         ),
         migrations.AddIndex(
             model_name="decision",
@@ -781,9 +863,23 @@ class Migration(migrations.Migration):
                 name="units_within_line",
             ),
         ),
+        migrations.AddIndex(
+            model_name="pastorder",
+            index=models.Index(fields=["order", "until"], name="past_order_by_order"),
+        ),
+        migrations.AddIndex(
+            model_name="pastorder",
+            index=models.Index(fields=["customer"], name="past_order_by_customer"),
+        ),
         migrations.AddConstraint(
             model_name="policy",
             constraint=models.UniqueConstraint(fields=("tenant", "version"), name="policy_version_unique"),
+        ),
+        migrations.AddConstraint(
+            model_name="recovery",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("confirmed_at", None)), fields=("tenant",), name="one_open_recovery"
+            ),
         ),
         migrations.AddIndex(
             model_name="refund",
@@ -796,6 +892,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="refund",
             index=models.Index(fields=["tenant", "created_at"], name="refund_by_day"),
+        ),
+        migrations.AddIndex(
+            model_name="refund",
+            index=models.Index(fields=["tenant", "status", "created_at"], name="refund_by_status"),
         ),
         migrations.AddIndex(
             model_name="refund",
@@ -830,6 +930,12 @@ class Migration(migrations.Migration):
             model_name="review",
             index=models.Index(
                 condition=models.Q(("closed_at", None)), fields=["tenant", "opened_at"], name="review_queue"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="review",
+            index=models.Index(
+                condition=models.Q(("closed_at__isnull", False)), fields=["tenant", "closed_at"], name="review_answered"
             ),
         ),
     ]

@@ -12,7 +12,7 @@ from django.utils import timezone
 from ledger.differences import list_difference
 from ledger.history import keep_past
 from ledger.models import Connection, EarlyNotice, ExternalRefund, Order, Refund
-from ledger.payouts.reports import DisputeNotice, DisputeState, Notice, Progress, RefundNotice
+from ledger.payouts.contract import DisputeNotice, DisputeState, Notice, Progress, RefundNotice
 from ledger.payouts.settling import fail, succeed
 from recall_site.db.transactions import row_locked
 from recall_site.money import display

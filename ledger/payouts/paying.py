@@ -7,9 +7,9 @@ from django.utils import timezone
 
 from ledger.controls import read_controls
 from ledger.models import Refund
+from ledger.payouts.contract import Declined, Provider, Unanswered
 from ledger.payouts.notices import take_notice
 from ledger.payouts.providers import provider_for
-from ledger.payouts.reports import Declined, Provider, Unanswered
 from ledger.payouts.settling import fail, lock
 from recall_site.db.transactions import row_locked
 from recall_site.jobs import backoff

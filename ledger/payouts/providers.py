@@ -3,7 +3,7 @@ from uuid import UUID
 from django.utils.module_loading import import_string
 
 from ledger.connections import settings_of
-from ledger.payouts.reports import Provider, Unanswered
+from ledger.payouts.contract import Provider, Unanswered
 from recall_site.errors import Unavailable
 
 # By name, so that a process that never pays does not load Stripe's SDK.

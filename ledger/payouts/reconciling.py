@@ -11,10 +11,10 @@ from ledger.connections import PROVIDERS
 from ledger.controls import open_recovery
 from ledger.differences import list_difference
 from ledger.models import Connection, Order, Refund
+from ledger.payouts.contract import Progress, Provider, RefundNotice, Unanswered
 from ledger.payouts.notices import take_notice
 from ledger.payouts.paying import SLOW_AFTER
 from ledger.payouts.providers import provider_for
-from ledger.payouts.reports import Progress, Provider, RefundNotice, Unanswered
 from ledger.recovery import note_reconciled
 from recall_site.db.transactions import row_locked
 from recall_site.money import display

@@ -9,7 +9,7 @@ from typing import Any
 import stripe
 
 from ledger.models import Refund
-from ledger.payouts.reports import Declined, DisputeNotice, DisputeState, Notice, Progress, RefundNotice, Unanswered
+from ledger.payouts.contract import Declined, DisputeNotice, DisputeState, Notice, Progress, RefundNotice, Unanswered
 from recall_site.ids import as_uuid
 from recall_site.limits import MAX_REF_LENGTH
 from recall_site.money import decimals

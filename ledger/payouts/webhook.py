@@ -8,7 +8,7 @@ from typing import Any, Literal
 import msgspec
 
 from ledger.models import Refund
-from ledger.payouts.reports import Progress, RefundNotice, Unanswered
+from ledger.payouts.contract import Progress, RefundNotice, Unanswered
 from recall_site.limits import MAX_REF_LENGTH
 from recall_site.money import to_text
 from recall_site.signed_post import NoAnswer, signed_post

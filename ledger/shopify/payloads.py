@@ -11,7 +11,7 @@ import msgspec
 from ledger.api.requests import OrderRequest, order_draft
 from ledger.drafts import OrderDraft
 from ledger.models import Connection
-from ledger.payouts.reports import Progress, RefundNotice
+from ledger.payouts.contract import Progress, RefundNotice
 from recall_site.api.fields import blaming, validated
 from recall_site.errors import InvalidField
 from recall_site.ids import as_uuid

@@ -326,10 +326,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "permissions": [("resolve_conflict", "Can resolve a conflict")],
-                "default_permissions": ("view",),
-            },
         ),
         migrations.CreateModel(
             name="Case",
@@ -365,6 +361,10 @@ class Migration(migrations.Migration):
                 ("shelf", models.CharField(max_length=64)),
                 ("position", models.BigIntegerField()),
                 ("retired_position", models.BigIntegerField(blank=True, null=True)),
+                (
+                    "run_key",
+                    models.UUIDField(blank=True, help_text="Stands for the run that wrote the text.", null=True),
+                ),
                 ("vector_384", memory.vectors.VectorField(null=True, width=384)),
                 ("vector_1024", memory.vectors.VectorField(null=True, width=1024)),
                 ("vector_1536", memory.vectors.VectorField(null=True, width=1536)),
@@ -579,6 +579,64 @@ class Migration(migrations.Migration):
             model_name="version",
             index=models.Index(fields=["run", "tenant"], name="version_by_run"),
         ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(fields=["tenant", "kind", "position"], name="version_listed"),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(
+                condition=models.Q(("verified", False)),
+                fields=["tenant", "kind", "position"],
+                name="version_unverified",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(
+                condition=models.Q(("kind", "case"), ("resolution", "")),
+                fields=["tenant", "kind", "position"],
+                name="case_open",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(
+                condition=models.Q(("kind", "case")),
+                fields=["channel", "tenant", "kind", "position"],
+                name="case_by_channel",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(
+                condition=models.Q(("kind", "case")),
+                fields=["outcome", "tenant", "kind", "position"],
+                name="case_by_outcome",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(
+                condition=models.Q(("valid_to__isnull", False), ("state", "dismissed"), _connector="OR"),
+                fields=["tenant", "kind", "position"],
+                name="version_ending",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(
+                condition=models.Q(("valid_from__gt", models.F("recorded_at"))),
+                fields=["tenant", "kind", "position"],
+                name="version_postdated",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="version",
+            index=models.Index(
+                condition=models.Q(("state", "deferred")), fields=["tenant", "kind", "position"], name="version_parked"
+            ),
+        ),
         migrations.AddConstraint(
             model_name="version",
             constraint=models.UniqueConstraint(fields=("tenant", "position"), name="one_version_per_position"),
@@ -607,12 +665,8 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="version",
             constraint=models.CheckConstraint(
-                condition=models.Q(
-                    ("valid_to", None),
-                    models.Q(("superseded_by__isnull", False), ("valid_to__gte", models.F("valid_from"))),
-                    _connector="OR",
-                ),
-                name="retired_in_favour_of_a_successor",
+                condition=models.Q(("valid_to", None), ("valid_to__gte", models.F("valid_from")), _connector="OR"),
+                name="retired_after_it_began",
             ),
         ),
         migrations.AddIndex(
@@ -627,6 +681,12 @@ class Migration(migrations.Migration):
             model_name="conflict",
             index=models.Index(
                 condition=models.Q(("closed_at", None)), fields=["tenant", "opened_at"], name="conflict_queue"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="conflict",
+            index=models.Index(
+                condition=models.Q(("closed_at__isnull", False)), fields=["tenant", "opened_at"], name="conflict_closed"
             ),
         ),
         migrations.AddIndex(

@@ -2,14 +2,16 @@ from typing import Any
 
 from django.db import migrations
 
-from memory.search.indexes import shelf_index
+from memory.search.indexes import indexes
 from recall_site.db.dialects import dialect
 
 
 def add_vector_indexes(apps: Any, schema_editor: Any) -> None:
+    database = dialect(schema_editor.connection)
     for width in (384, 1024, 1536):
-        for statement in dialect(schema_editor.connection).vector_index_sql(shelf_index(width)):
-            schema_editor.execute(statement)
+        for index in indexes(database, width):
+            for statement in database.vector_index_sql(index):
+                schema_editor.execute(statement)
 
 
 class Migration(migrations.Migration):

@@ -10,7 +10,7 @@ from django.db.migrations.executor import MigrationExecutor
 from rich import progress as bars
 from rich.console import Console
 
-from recall_site.db.bulk_loading import require_whole
+from recall_site.db.restore_mark import require_whole
 from recall_site.errors import RecallError
 from recall_site.models import Tenant
 from recall_site.progress import Advance, Progress

@@ -1,17 +1,45 @@
 import django.core.serializers.json
 import django.db.models.deletion
 import django.utils.timezone
+from django.conf import settings
 from django.db import migrations, models
 
 import recall_site.db.bases
+import recall_site.models
 
 
 class Migration(migrations.Migration):
     initial = True
 
-    dependencies = []
+    dependencies = [
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
 
     operations = [
+        migrations.CreateModel(
+            name="Heartbeat",
+            fields=[
+                ("id", models.PositiveSmallIntegerField(default=1, primary_key=True, serialize=False)),
+                ("good_until", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="LoginAttempt",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=recall_site.db.bases.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("name_digest", models.CharField(max_length=64)),
+                ("address_digest", models.CharField(max_length=64)),
+            ],
+            options={
+                "indexes": [models.Index(fields=["created_at"], name="login_attempt_by_time")],
+            },
+        ),
         migrations.CreateModel(
             name="Tenant",
             fields=[
@@ -25,6 +53,16 @@ class Migration(migrations.Migration):
                 (
                     "phone_region",
                     models.CharField(blank=True, help_text="Where numbers without a country code are.", max_length=2),
+                ),
+                (
+                    "time_zone",
+                    models.CharField(default="UTC", help_text="The console shows times in it.", max_length=64),
+                ),
+                (
+                    "region",
+                    models.CharField(
+                        blank=True, help_text="Its rows' home on CockroachDB; else the primary.", max_length=64
+                    ),
                 ),
                 (
                     "is_synthetic",
@@ -101,6 +139,46 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Membership",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=recall_site.db.bases.new_id, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[("viewer", "Viewer"), ("reviewer", "Reviewer"), ("owner", "Owner")], max_length=16
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="recall_site.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "member of staff",
+                "verbose_name_plural": "staff",
+                "constraints": [models.UniqueConstraint(fields=("user", "tenant"), name="member_once")],
+            },
+        ),
+        migrations.CreateModel(
             name="Identifier",
             fields=[
                 (
@@ -160,24 +238,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("conflict", "Conflict"),
-                            ("resolution", "Resolution"),
-                            ("policy_change", "Policy Change"),
-                            ("settings_change", "Settings Change"),
-                            ("source_change", "Source Change"),
-                            ("model_change", "Model Change"),
-                            ("erasure", "Erasure"),
-                            ("control_change", "Control Change"),
-                            ("connection_change", "Connection Change"),
-                            ("payout_decision", "Payout Decision"),
-                        ],
-                        max_length=32,
-                    ),
-                ),
+                ("kind", models.CharField(choices=recall_site.models.event_kinds, max_length=32)),
                 ("actor", models.CharField(max_length=200)),
                 ("summary", models.TextField()),
                 (
@@ -201,13 +262,23 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "verbose_name_plural": "governance log",
-                "indexes": [models.Index(fields=["tenant", "id"], name="event_by_tenant")],
+                "verbose_name": "log entry",
+                "verbose_name_plural": "log entries",
+                "indexes": [
+                    models.Index(fields=["tenant", "id"], name="event_by_tenant"),
+                    models.Index(fields=["tenant", "kind", "id"], name="event_by_kind"),
+                ],
             },
         ),
         migrations.AddIndex(
             model_name="customer",
             index=models.Index(fields=["tenant", "created_at"], name="customer_by_tenant"),
+        ),
+        migrations.AddIndex(
+            model_name="customer",
+            index=models.Index(
+                condition=models.Q(("on_hold", True)), fields=["tenant", "created_at"], name="customer_on_hold"
+            ),
         ),
         migrations.AddIndex(
             model_name="apikey",

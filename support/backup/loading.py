@@ -9,8 +9,8 @@ from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models
 
 from memory.vectors import VectorField
-from recall_site.db.bulk_loading import bulk
 from recall_site.db.dialects import dialect
+from recall_site.db.dialects.bulk import bulk
 from recall_site.db.transactions import row_locked
 from recall_site.progress import Advance
 from support.backup.checking import Checked, read_tables

@@ -13,8 +13,8 @@ from django.db import DataError, IntegrityError, ProgrammingError
 from ledger.recovery import start_recovery
 from memory.models import LogHead
 from memory.vault.folder import folder_of
-from recall_site.db.bulk_loading import bulk
 from recall_site.db.dialects import dialect
+from recall_site.db.dialects.bulk import bulk
 from recall_site.db.transactions import Busy, row_locked
 from recall_site.errors import InvalidFile, Refused
 from recall_site.models import Tenant

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from django.utils import timezone
 
-from recall_site.db.bulk_loading import require_whole
 from recall_site.db.dialects import dialect
+from recall_site.db.restore_mark import require_whole
 from recall_site.db.transactions import long_snapshot
 from recall_site.progress import Progress, unwatched
 from support.backup.container import FORMAT, VERSION, Header, TableStart, writing

@@ -4,7 +4,7 @@ from django.apps import apps
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
-from recall_site.db.bulk_loading import RESTORE_MARK, is_half_restored
+from recall_site.db.restore_mark import RESTORE_MARK, is_half_restored
 from recall_site.errors import Refused
 from recall_site.models import Event, Tenant
 from recall_site.tenants import DEFAULT_TENANT

@@ -6,8 +6,8 @@ from django.db import DatabaseError, connection
 from django.db.migrations.loader import MigrationLoader
 
 from recall_site.cli import OWN_APPS
-from recall_site.db.bulk_loading import is_half_restored
 from recall_site.db.dialects import dialect
+from recall_site.db.restore_mark import is_half_restored
 from support.doctor.results import Failure, Result, failed, ok, warning
 from support.health.checks import CHECKS, run_checks
 from support.health.heartbeat import has_ever_beaten

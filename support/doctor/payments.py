@@ -7,7 +7,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from ledger.models import Callback, Refund
-from ledger.payouts.reports import Unanswered
+from ledger.payouts.contract import Unanswered
 from ledger.payouts.webhook import Webhook
 from recall_site.text import counted
 from support.doctor.connected import Connected

@@ -24,9 +24,9 @@ from memory.search.nearest import EXACT_SEARCH_ROWS
 from memory.traces import recalled_in
 from memory.vault.folder import folder_of
 from memory.vectors import WIDTHS
-from recall_site.db.bulk_loading import is_half_restored
 from recall_site.db.dialects import dialect
 from recall_site.db.reading import has_reader, read_only
+from recall_site.db.restore_mark import is_half_restored
 from recall_site.db.transactions import rereading, snapshot
 from support.health.heartbeat import good_until
 from support.health.reader import ELSEWHERE, ELSEWHERE_FIX, reads_this_database

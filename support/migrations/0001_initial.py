@@ -9,9 +9,9 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("ledger", "0003_agents_and_console"),
-        ("memory", "0003_agents_and_console"),
-        ("recall_site", "0002_agents_and_console"),
+        ("ledger", "0001_initial"),
+        ("memory", "0001_initial"),
+        ("recall_site", "0001_initial"),
     ]
 
     operations = [

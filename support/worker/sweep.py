@@ -19,12 +19,12 @@ from support.arbiter.schedule import arbitrate_due, due_conflicts
 from support.artefacts.erasing import delete_leftover, leftovers
 from support.channels.sending import send
 from support.conversations.filing import file_conversation
+from support.conversations.staff_replies import pass_on
 from support.conversations.turns import answer_waiting
 from support.models import Conversation, Message, Run, Transport
 from support.overview.staff_email import has_news, tell_staff
 from support.overview.tallying import catch_up, tenants_behind
 from support.research.runs import conduct_alone
-from support.staff_replies import pass_on
 from support.worker.jobs import Job, Lane
 
 MAX_JOBS_OF_A_KIND = 100

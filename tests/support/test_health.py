@@ -15,7 +15,7 @@ from psycopg2.extensions import ISOLATION_LEVEL_READ_COMMITTED
 
 from ledger.models import Controls, Decision, Refund
 from memory.models import LogHead, Trace, Version
-from recall_site.db.bulk_loading import RESTORE_MARK
+from recall_site.db.restore_mark import RESTORE_MARK
 from recall_site.models import Heartbeat
 from support.health import checks
 from support.health.heartbeat import beat

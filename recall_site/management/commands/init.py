@@ -5,8 +5,8 @@ from django.core.management import call_command
 from django.core.management.base import CommandParser
 from django.db import DatabaseError
 
-from recall_site.db.bulk_loading import require_whole
 from recall_site.db.dialects import dialect
+from recall_site.db.restore_mark import require_whole
 from recall_site.errors import RecallError
 from recall_site.management.base import RecallCommand
 from recall_site.tenants import ensure_tenant

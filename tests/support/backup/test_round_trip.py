@@ -18,7 +18,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from ledger.controls import set_controls
 from ledger.models import Controls, Decision, Difference, Order
 from memory.models import Embedding
-from recall_site.db.bulk_loading import bulk
+from recall_site.db.dialects.bulk import bulk
 from recall_site.errors import Refused
 from recall_site.models import Event
 from support.backup import tables

@@ -8,9 +8,9 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from ledger.recovery import start_recovery
-from recall_site.db.bulk_loading import RESTORE_MARK
 from recall_site.db.dialects.base import run
 from recall_site.db.reading import close_reader
+from recall_site.db.restore_mark import RESTORE_MARK
 from recall_site.models import Heartbeat
 from support.doctor.database import check_database_settings, check_health, require_usable
 from support.doctor.reader import check_reader

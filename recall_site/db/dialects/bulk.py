@@ -7,10 +7,6 @@ from typing import Any
 from django.db import connection, transaction
 from psycopg2.extras import execute_values
 
-from recall_site.errors import Refused
-
-# It exists from before a restore's first row until after its last step. No migration knows it.
-RESTORE_MARK = "recall_restore_under_way"
 # pgvector builds an index several times faster while it fits. This holds 100,000 vectors of the default model.
 INDEX_MEMORY = "256MB"
 
@@ -72,18 +68,6 @@ BULK: dict[str, Bulk] = {"sqlite": Bulk(), "postgresql": PostgreSQLBulk(), "cock
 
 def bulk() -> Bulk:
     return BULK[connection.vendor]
-
-
-def is_half_restored() -> bool:
-    return RESTORE_MARK in connection.introspection.table_names()
-
-
-def require_whole() -> None:
-    if is_half_restored():
-        raise Refused(
-            "A restore into this database has not finished. If it was interrupted, run it again: recall restore FILE",
-            code="half_restored",
-        )
 
 
 def _insert_into(table: str, columns: Sequence[str]) -> str:
