@@ -45,8 +45,8 @@ class DelimitedSource:
     def _well_quoted_rows(self) -> Iterator[tuple[int, Cells]]:
         # The csv module's strict mode would do, but it refuses a space after a closing quote.
         separator = re.escape(self._separator)
-        cell = rf' *+(?:"(?:[^"]++|"")*+"[^\S\n{separator}]*+|(?!")[^{separator}\n]*+)'
-        well_quoted = re.compile(rf"{cell}(?:{separator}{cell})*+\n?").fullmatch
+        cell = rf' *+(?:"(?>(?:[^"]++|"")*)"[^\S\n{separator}]*+|(?!")[^{separator}\n]*+)'
+        well_quoted = re.compile(rf"{cell}(?>(?:{separator}{cell})*)\n?").fullmatch
         for line, cells, text in dropwhile(lambda row: row[0] <= self._header.line, _rows(self._file, self._separator)):
             if '"' in text and (not well_quoted(text) or self._swallows_rows(text)):
                 problem = 'a quote is not closed where its cell ends; close it, and write a quote inside a cell as ""'

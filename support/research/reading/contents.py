@@ -31,7 +31,7 @@ _INVISIBLE = re.compile("[\xad\u200b-\u200f\u2060]")
 # Whole numbers and words, so that "5 days" is not found in "15 days" or "1.5 days". Left out are quotation marks,
 # dashes other than a minus sign, and what marks up emphasis, lists and tables.
 _TOKEN = re.compile(
-    r"""(?:(?<![\w-])-)?\d++(?:[.,]\d++)*+|[\u3040-\u30ff\u3400-\u9fff]|[^\W\d_\u3040-\u30ff\u3400-\u9fff]++"""
+    r"""(?:(?<![\w-])-)?\d++(?>(?:[.,]\d++)*)|[\u3040-\u30ff\u3400-\u9fff]|[^\W\d_\u3040-\u30ff\u3400-\u9fff]++"""
     r"""|[^\w\s*`|•;"'‘’‚“”„«»-]"""
 )
 
