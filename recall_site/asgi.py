@@ -22,7 +22,7 @@ MCP_PATHS = ("/mcp", "/mcp/")
 IMPORT_PATH = "/admin/ledger/order/import/"
 # These can wait for a model or a storage, so they have threads of their own and a refund never queues behind them.
 WAITING_PATHS = (
-    *(f"/api/v1/{name}" for name in ("turns", "recall", "findings", "cases", "artefacts")),
+    *(f"/api/v1/{name}" for name in ("turns", "recall", "findings", "cases", "batches", "artefacts")),
     "/chat/",
     "/webhooks/email/",
     IMPORT_PATH,

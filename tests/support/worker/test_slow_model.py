@@ -3,9 +3,10 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.urls import get_resolver
 
 from ledger.models import Callback, Connection, Refund
-from recall_site.asgi import THREADS_PER_WORKER
+from recall_site.asgi import THREADS_PER_WORKER, WAITING_PATHS
 from support.models import Conversation, Message
 from tests.harness.fake_models import HANG, FakeOpenAI
 from tests.harness.fake_twilio import FakeTwilio
@@ -41,3 +42,18 @@ def test_refunds_are_decided_and_paid_while_every_conversation_waits(shop, strip
 
         wait_until(lambda: shop.refund(answer).status == "succeeded")
         assert not Message.objects.filter(tenant=shop.tenant, author="agent").exists()
+
+
+def routes(resolver, prefix):
+    for one in resolver.url_patterns:
+        path = f"{prefix}{one.pattern}"
+        yield from routes(one, path) if hasattr(one, "url_patterns") else [(path, one.callback)]
+
+
+def test_every_api_view_that_can_wait_for_a_model_runs_on_the_waiting_threads():
+    # A view leaves the middleware's transaction in order to call a model.
+    paths = [path for path, view in routes(get_resolver(), "/") if hasattr(view, "_non_atomic_requests")]
+    paths = [path for path in paths if path.startswith("/api/v1/")]
+
+    assert "/api/v1/batches" in paths
+    assert [path for path in paths if not path.startswith(WAITING_PATHS)] == []
