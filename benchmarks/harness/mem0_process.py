@@ -76,6 +76,11 @@ class Mem0:
     def search(self, queries: list[str], k: int, user: str = SHOP) -> list[list[str]]:
         return [[found["memory"] for found in self._search(query, k, user)] for query in queries]
 
+    def nearest(self, queries: list[str], k: int) -> list[list[str]]:
+        """From its vector index, before a search ranks them by their words too."""
+        search, embed = self.memory.vector_store.search, SameEmbedder().embed
+        return [[one.payload["data"] for one in search(text, embed(text), k, {"user_id": SHOP})] for text in queries]
+
     def stored(self, **metadata: str) -> list[str]:
         found = self.memory.get_all(filters={"user_id": SHOP, **metadata}, top_k=MAX_ROWS)
         return [one["memory"] for one in found["results"]]

@@ -36,7 +36,7 @@ def run(bench: Bench) -> Iterator[Figure]:
             process.submit(add_tenant, tenant, numbers).result()
         search = in_process(process, nearest_texts)
         agreement = _judge(range(size), queries)
-        mem0 = Baseline("Mem0's search", agreement(peer.call("search", queries, K)))
+        mem0 = Baseline("Mem0's index", agreement(peer.call("nearest", queries, K)))
         figure = partial(Figure, target=AtLeast(0.97), is_absolute=True)
         name = "The index's top five against exact search"
         yield figure(f"{name}, {size:,} cases", agreement(search(DEFAULT_TENANT, queries)), baseline=mem0)
