@@ -7,11 +7,11 @@ from uuid import UUID
 from django.db import connection
 
 from ledger.gathering import Question, gather
-from ledger.models import Decision, Refund
+from ledger.models import Decision
 from ledger.models.orders import order_key
 from ledger.recording import record
 from ledger.rules import authorise
-from ledger.rules.facts import Claim, Facts, Outcome
+from ledger.rules.facts import Claim, Facts
 from memory.models import Trace
 from recall_site.api.fields import blaming
 from recall_site.customers import erased_among
@@ -117,14 +117,3 @@ def _find_trace(caller: Caller, trace_id: UUID | None) -> Trace | None:
 
 def _sha256(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
-
-
-def resolution_of(decision: Decision) -> Decision | None:
-    """The staff's answer to this claim. A repeat of a waiting claim shares the first one's answer."""
-    if decision.outcome == Outcome.NEEDS_REVIEW or payout_has_failed(decision):
-        return Decision.objects.filter(resolves=decision.waits_on or decision.id).first()
-    return None
-
-
-def payout_has_failed(decision: Decision) -> bool:
-    return decision.outcome == Outcome.APPROVED and decision.refund.status == Refund.Status.FAILED

@@ -61,7 +61,7 @@ class OrderThen(NamedTuple):
 
 
 def counted(external_refunds: Iterable[ExternalRefund]) -> dict[str, int]:
-    return {one.ref: one.amount_minor for one in external_refunds if one.standing == one.Standing.COUNTED}
+    return {one.ref: one.amount_minor for one in external_refunds if one.status == one.Status.COUNTED}
 
 
 def state_of(order: Order, lines: Iterable[OrderLine], external_refunds: Iterable[ExternalRefund]) -> State:
@@ -104,15 +104,15 @@ def order_at(order: Order, moment: datetime) -> OrderThen:
     state = msgspec.convert(past.state, State) if past else _stored_state(order)
     made = order.refunds.filter(created_at__lte=moment).select_related("decision").defer("decision__inputs")
     refunds = [refund_at(refund, moment) for refund in made]
-    standing = [refund for refund in refunds if refund.status != Status.FAILED]
+    unfailed = [refund for refund in refunds if refund.status != Status.FAILED]
     amounts, units = Counter[UUID](), Counter[UUID]()
-    for refund in standing:
+    for refund in unfailed:
         for share in msgspec.convert(refund.decision.shares, list[Share]):
             amounts[share.line_id] += share.amount_minor
             units[share.line_id] += share.units
     then = copy(order)
     vars(then).update(msgspec.structs.asdict(state.figures), customer_id=state.customer_id)
-    then.refunded_minor = sum(refund.amount_minor for refund in standing)
+    then.refunded_minor = sum(refund.amount_minor for refund in unfailed)
     then.rebalance()
     lines = tuple(
         Line(**msgspec.structs.asdict(line), refunded_minor=amounts[line.id], refunded_units=units[line.id])

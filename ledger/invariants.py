@@ -32,7 +32,7 @@ def _order_breaches(order: Order) -> Iterator[str]:
         yield "more was refunded than was paid"
     if any(refund.currency != order.currency for refund in refunds):
         yield "a refund is in another currency"
-    listed_minor = sum(refund.amount_minor for refund in order.external_refunds.all() if refund.standing == "counted")
+    listed_minor = sum(refund.amount_minor for refund in order.external_refunds.all() if refund.status == "counted")
     if order.external_refunded_minor != max(listed_minor, order.reported_external_minor):
         yield "its total of external refunds is wrong"
     if order.all_refunded_minor > order.paid_minor and not order.frozen:

@@ -69,7 +69,7 @@ def enter_payment(*, tenant_id: UUID, order: str, amount: Decimal, reference: st
     with blaming("amount"):
         amount_minor = to_minor(amount, paid.currency)
     if known := paid.external_refunds.filter(ref=reference).first():
-        if (known.amount_minor, known.standing) == (amount_minor, ExternalRefund.Standing.COUNTED):
+        if (known.amount_minor, known.status) == (amount_minor, ExternalRefund.Status.COUNTED):
             return known
         raise InvalidField("reference", "is that of another refund on this order")
     if paid.refunds.filter(Q(provider_ref=reference) | Q(pk=as_uuid(reference))).exists():

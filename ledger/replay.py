@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from ledger.budgets import daily_totals
-from ledger.decisions import resolution_of
 from ledger.gathering import Question, gather
 from ledger.models import Decision
 from ledger.rules import RULES, authorise
@@ -69,7 +68,7 @@ def replay(decision: Decision) -> Replay:
             now=now,
             verdict_now=authorise(now),
             verdict_under_new_policy=None if now.policy == then.policy else under_policy(decision, now.policy),
-            resolution=resolution_of(decision),
+            resolution=decision.resolved_by,
             rewritten=[(stale[version.memory_id], version) for version in current],
         )
 

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 
-from ledger.decisions import payout_has_failed
 from ledger.models import Decision
 from ledger.rules.facts import SHIPPING, Facts, OrderFacts, Outcome, Reason
 from ledger.rules.v1 import authorise, daily_limits_crossed, supposed
@@ -122,7 +121,7 @@ def message_for(asked: Decision, answer: Decision) -> str:
 def next_action(decision: Decision, resolution: Decision | None) -> str:
     if resolution and not _is_someone_elses(resolution, decision):
         return f"Staff have answered: read decision {resolution.id} and send its customer_message."
-    if payout_has_failed(decision):
+    if decision.payout_has_failed:
         return _WAIT
     return _UNVERIFIED_ACTION if _is_withheld(decision) else WORDINGS[Reason(decision.reason)].next_action
 
@@ -130,7 +129,7 @@ def next_action(decision: Decision, resolution: Decision | None) -> str:
 def customer_message(decision: Decision) -> str:
     if _is_withheld(decision):
         return UNVERIFIED_MESSAGE
-    if payout_has_failed(decision):
+    if decision.payout_has_failed:
         return _PAYOUT_FAILED.format(amount=decision.amount_display)
     return WORDINGS[Reason(decision.reason)].customer_message.format(amount=decision.amount_display)
 

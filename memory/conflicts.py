@@ -1,4 +1,4 @@
-"""Resolving a parked write: keep either side, keep both, or write a merged one."""
+"""Resolving a deferred write: keep either side, keep both, or write a merged one."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ class Proposed:
 
 
 def rivals_of(conflict: Conflict) -> list[Version]:
-    """What accepting the parked write would replace today, which need not be what it was parked against."""
+    """What accepting the deferred write would replace today, which need not be what it was deferred against."""
     if conflict.incoming.kind == Kind.CASE:
         return list(current_cases(conflict.tenant_id).filter(ref=conflict.incoming.ref))
     return _timeline(conflict, _start(conflict.incoming, timezone.now()))[0]

@@ -1,4 +1,4 @@
-"""What becomes of a write that cannot simply be applied: it is parked for a person, or rejected."""
+"""What becomes of a write that cannot simply be applied: it is deferred for a person, or rejected."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

@@ -19,6 +19,7 @@ from memory.vault.notes import is_untouched
 from memory.vault.projection import restore
 from memory.vault.reading_back import id_in
 from memory.vectors import WIDTHS
+from recall_site.db.transactions import row_locked
 
 TEXTS = ("title", "text", "resolution", "subject", "attribute", "value", "source", "note_extras", "note_body", "run")
 LISTS = ("tags", "evidence")
@@ -28,6 +29,7 @@ CLEARED = {
     "evidence": [],
     "redacted": True,
 }
+CLEARED_TRACE = {"query": "", "run": "", "query_vector": None, "redacted": True}
 NO_VECTOR = dict.fromkeys(["run_key", *(f"vector_{width}" for width in WIDTHS)])
 
 
@@ -84,8 +86,20 @@ def forget(log: Log, person: Person) -> Forgotten:
     conflicts = Conflict.objects.filter(tenant_id=log.tenant_id, incoming__memory_id__in=ids)
     conflicts.filter(closed_at=None).update(closed_at=log.now, closed_by="erasure")
     conflicts.update(digest="")
-    count = traces.update(query="", run="", query_vector=None, redacted=True)
+    count = traces.update(**CLEARED_TRACE)
     return Forgotten(ids, count, sorted({one.ref for one in mentions if one.memory_id not in ids}))
+
+
+def forget_late_traces(tenant_id: UUID, digests: Collection[str]) -> None:
+    """Those of recalls that were under way during an erasure.
+
+    The erasure calls it after its commit, and a recall after its own if it then finds the customer erased. Whichever
+    commits second sees the other, so neither needs a lock.
+    """
+    traces = Trace.objects.filter(tenant_id=tenant_id, customer_digest__in=digests, redacted=False)
+    if late := list(traces.values_list("model", "query")):
+        cache.forget({model for model, _ in late}, {query for _, query in late})
+        row_locked(traces.update)(**CLEARED_TRACE)
 
 
 def _scrub_the_rest(versions: QuerySet[Version], person: Person, erased_ids: set[UUID]) -> None:
@@ -107,7 +121,7 @@ def _note_suffixes(memory_ids: Iterable[UUID]) -> str:
 
 def _bury_refs(tenant_id: UUID, theirs: QuerySet[Version]) -> None:
     refs = set(theirs.filter(kind=Kind.CASE).values_list("ref", flat=True))
-    # A parked write may share its ref with another customer's case, which must stay writable.
+    # A deferred write may share its ref with another customer's case, which must stay writable.
     others = current_cases(tenant_id).filter(ref__in=refs).exclude(memory_id__in=theirs.values("memory_id"))
     refs -= set(others.values_list("ref", flat=True))
     tombstones = [Tombstone(tenant_id=tenant_id, ref_digest=ref_digest(tenant_id, ref)) for ref in refs]

@@ -7,6 +7,7 @@ from datetime import datetime
 import msgspec
 
 from memory.embedding.embedders import ModelChanged, across_model_change, embedder_for, model_notice, start_embedding
+from memory.erasure import forget_late_traces
 from memory.findings.reading import position_at
 from memory.gate import best
 from memory.log import read_head
@@ -22,6 +23,7 @@ from recall_site.db.reading import writable
 from recall_site.db.transactions import in_one_statement, snapshot
 from recall_site.identifiers import digest
 from recall_site.keys import Caller
+from recall_site.models import Customer
 from recall_site.monitoring.metrics import RECALLS
 
 EMPTY = "EMPTY"
@@ -43,10 +45,10 @@ def recall(
     customer: str = "",
     kinds: Sequence[str] = Kind.values,
     run: str = "",
-    read_at: datetime | None = None,
+    read_timestamp: datetime | None = None,
     is_a_look: bool = False,
 ) -> Recollection:
-    """With `read_at`, the memory as it stood then, judged at that time by today's thresholds.
+    """With `read_timestamp`, the memory as it stood then, judged at that time by today's thresholds.
 
     One that `is_a_look`, by staff, shows what an agent would be shown and is otherwise like a recall of the past.
     """
@@ -54,8 +56,8 @@ def recall(
     known = find_customer(tenant_id, customer) if customer else None
     # A recall of the past is traced for no customer, so it can support no refund. Erasure could then not find the
     # words of one that names a customer, so they are not kept.
-    traced_for = "" if read_at or is_a_look else customer
-    is_redacted = bool(known and known.erased_at) or traced_for != customer
+    traced_for = "" if read_timestamp or is_a_look else customer
+    is_redacted = _is_erased(known) or traced_for != customer
     embedder = embedder_for(read_head(tenant_id))
     vector = start_embedding(embedder, query, is_kept=not is_redacted)
     shelves = sorted(set(kinds)) + ([customer_shelf(known.id)] if known and Kind.FINDING in kinds else [])
@@ -63,9 +65,13 @@ def recall(
         head = read_head(tenant_id)
         if not head.accepts(embedder.name):
             raise ModelChanged
-        gate, now = replace(current_gate(tenant_id), read_at=read_at), head.clock()
-        search = Search(tenant_id, embedder.name, position_at(head, read_at), shelves, run, vector, k, read_at or now)
-        hits, cached = (search.in_the_past(head, query), False) if read_at else cached_search(search, head, query)
+        gate, now = replace(current_gate(tenant_id), read_timestamp=read_timestamp), head.clock()
+        position = position_at(head, read_timestamp)
+        search = Search(tenant_id, embedder.name, position, shelves, run, vector, k, read_timestamp or now)
+        if read_timestamp:
+            hits, cached = search.in_the_past(head, query), False
+        else:
+            hits, cached = cached_search(search, head, query)
     recalled = [gate.judge(*hit, search.now) for hit in hits]
     trace = Trace(
         tenant_id=tenant_id,
@@ -78,7 +84,7 @@ def recall(
         run=run,
         cached=cached,
         model=embedder.name,
-        position=search.position,
+        position=position,
         gate=msgspec.to_builtins(gate),
         status=best(result.admission for _, result in recalled) or EMPTY,
         results=msgspec.to_builtins([result for _, result in recalled]),
@@ -89,5 +95,11 @@ def recall(
     )
     with writable():
         in_one_statement(execute)(insertion_once(trace))
+        if customer and not is_redacted and _is_erased(find_customer(tenant_id, customer)):
+            forget_late_traces(tenant_id, [trace.customer_digest])
     RECALLS.record_on_commit(trace.status)
     return Recollection(trace, recalled, model_notice(head))
+
+
+def _is_erased(customer: Customer | None) -> bool:
+    return bool(customer and customer.erased_at)

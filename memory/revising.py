@@ -42,7 +42,7 @@ def revise(
         if "note_body" in changes and (current.text, current.resolution) != (base.text, base.resolution):
             changes["note_body"] = ""  # The typed note no longer shows all of the words.
         if current.state != State.ACCEPTED:
-            raise Refused("This write was parked or dismissed as a conflict. Resolve conflicts in the admin.")
+            raise Refused("This write was deferred or dismissed as a conflict. Resolve conflicts in the admin.")
         # Tagging an agent's note does not make it the shop's word.
         version = current.revised(
             **changes, **(authorship(caller) if changes.keys() - LABELS else {"author": caller.name})

@@ -40,13 +40,14 @@ class Gate:
     version: int
     thresholds: Thresholds
     by_source: dict[str, Thresholds] = field(default_factory=dict)
-    read_at: datetime | None = None  # Set if the recall was of the memory as it was, and was judged at that time.
+    read_timestamp: datetime | None = None  # Set if the recall was of the past, and was judged at that time.
 
     def thresholds_for(self, version: Version) -> Thresholds:
         return self.by_source.get(key_of(version.source), self.thresholds)
 
     def judge(self, version: Version, similarity: float, tier: Tier, now: datetime) -> Recalled:
-        ruling = GATES[self.version](version.candidate(similarity), self.thresholds_for(version), self.read_at or now)
+        moment = self.read_timestamp or now
+        ruling = GATES[self.version](version.candidate(similarity), self.thresholds_for(version), moment)
         return Recalled(version, Result(version.id, similarity, tier, ruling.admission, ruling.reasons))
 
 
@@ -65,7 +66,7 @@ def recommendation(recalled: Sequence[Recalled]) -> Version | None:
 
 
 def read_timestamp(trace: Trace) -> datetime | None:
-    stored = trace.gate.get("read_at")
+    stored = trace.gate.get("read_timestamp")
     return msgspec.convert(stored, datetime) if stored else None
 
 

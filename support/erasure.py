@@ -9,7 +9,7 @@ from django.db.models import F, Q
 
 from ledger.decisions import PERSONAL_FIELDS
 from ledger.models import Decision, Order
-from memory.erasure import Forgotten, Person, forget, forget_notes
+from memory.erasure import Forgotten, Person, forget, forget_late_traces, forget_notes
 from memory.log import Log, write_log
 from memory.models import Trace
 from recall_site.customers import CustomerDetails, ensure_customers
@@ -30,6 +30,7 @@ class Erasure:
     forgotten: Forgotten
     decisions: int
     addresses: set[str]
+    digests: set[str]
     files_left: Sequence[str] = ()
     conversations: int = 0
 
@@ -58,6 +59,10 @@ def erase_customer(*, tenant_id: UUID, customer: str | Customer, actor: str) -> 
         erasure = write_log(tenant_id, lambda log: _erase(log, customer, actor))
     except sqlite3.Error as error:
         raise Unavailable(f"Nothing was erased, because the embedding cache cannot be cleared: {error}.") from error
+    try:
+        forget_late_traces(tenant_id, erasure.digests)
+    except sqlite3.Error as error:
+        raise Unavailable(f"The embedding cache cannot be cleared: {error}. Erase again.") from error
     dialect().drop_old_pages()
     delete_redacted_files(tenant_id)
     try:
@@ -99,7 +104,7 @@ def _erase(log: Log, who: str | Customer, actor: str) -> Erasure:
     Customer.objects.filter(pk__in=ids, erased_at=None).update(name="", erased_at=log.now)
     counts = {"memories": len(forgotten.memory_ids), "traces": forgotten.traces, "decisions": count}
     log.note(Event.Kind.ERASURE, actor, "Erased a customer.", takes_position=True, customers=ids, **counts)
-    return Erasure(forgotten, count, addresses, conversations=len(conversation_ids))
+    return Erasure(forgotten, count, addresses, digests, conversations=len(conversation_ids))
 
 
 def _customers_named(tenant_id: UUID, name: str) -> list[Customer]:

@@ -56,8 +56,8 @@ def _claimed(decision: Decision) -> str:
 
 def _elsewhere(order: Order) -> Iterator[tuple[str, datetime | None, int]]:
     counted_minor = 0
-    for refund in order.external_refunds.exclude(standing=ExternalRefund.Standing.VOID).order_by("-recorded_at"):
-        is_counted = refund.standing == ExternalRefund.Standing.COUNTED
+    for refund in order.external_refunds.exclude(status=ExternalRefund.Status.VOID).order_by("-recorded_at"):
+        is_counted = refund.status == ExternalRefund.Status.COUNTED
         counted_minor += refund.amount_minor * is_counted
         what = "Refunded outside Recall" if is_counted else "Perhaps refunded outside Recall"
         yield f"{what} ({refund.ref})", refund.recorded_at, refund.amount_minor

@@ -13,7 +13,6 @@ from django.shortcuts import redirect
 from ledger.admin.claims import claim_context, order_context
 from ledger.admin.listing import ChannelFilter, LedgerQueue, column, time_column
 from ledger.controls import open_recovery
-from ledger.decisions import payout_has_failed
 from ledger.models import Decision, Review
 from ledger.reviews import AlreadyAnswered, answer_review, approval_outlook
 from ledger.rules.facts import Outcome, Reason, StaffAnswer
@@ -123,7 +122,7 @@ class ReviewAdmin(LedgerQueue):
         context = claim_context(decision) | {
             "title": f"Review: {review}",
             "why": f"Its payout failed. {decision.refund.remark}"
-            if payout_has_failed(decision)
+            if decision.payout_has_failed
             else plainly(explanation(facts, decision.reason, decision.amount_minor)),
             "outlook": outlook,
             "recovery": outlook.facts.paused and open_recovery(review.tenant_id),

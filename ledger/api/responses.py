@@ -10,7 +10,6 @@ from rest_framework import serializers
 from ledger import models, wording
 from ledger.budgets import BudgetUse
 from ledger.changes import changes
-from ledger.decisions import resolution_of
 from ledger.gathering import lines_of
 from ledger.history import counted, order_at, refund_at
 from ledger.policies import policy_document
@@ -164,7 +163,7 @@ def decision(row: models.Decision, at: datetime | None = None) -> dict[str, Any]
     if at and row.outcome == Outcome.APPROVED:
         row = copy(row)
         row.refund = refund_at(row.refund, at)
-    resolution = resolution_of(row)
+    resolution = row.resolved_by
     if at and resolution and resolution.created_at > at:
         resolution = None
     return {

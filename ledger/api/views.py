@@ -1,6 +1,5 @@
 from uuid import UUID
 
-from django.db import transaction
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -63,7 +62,6 @@ class DecisionsView(ReadingView):
             (422, PROBLEM_TYPE): OpenApiResponse(Problem, "The idempotency key belongs to another claim."),
         },
     )
-    @transaction.atomic(savepoint=False)  # The retry middleware opens it, and reruns this view if it loses a race.
     def post(self, request: Request) -> Response:
         """Ask for a refund. Every outcome is a 200, and the decision commits together with its refund."""
         asked = requests.refund_request(self.read(requests.DecisionRequest), request.headers.get("Idempotency-Key", ""))

@@ -111,7 +111,7 @@ class Migration(migrations.Migration):
                 ("ref", models.CharField(max_length=255)),
                 ("amount_minor", models.BigIntegerField()),
                 (
-                    "standing",
+                    "status",
                     models.CharField(
                         choices=[("counted", "Counted"), ("doubtful", "Doubtful"), ("void", "Void")],
                         default="counted",

@@ -107,6 +107,17 @@ class Decision(TenantRecord, History):
         """The agent's decision that this one answers, or is. An answer to a failed payout resolves an answer."""
         return self.resolves.first_claim if self.resolves else self
 
+    @property
+    def resolved_by(self) -> "Decision | None":
+        """The staff's answer to this claim. A repeat of a waiting claim shares the first one's answer."""
+        if self.outcome == Outcome.NEEDS_REVIEW or self.payout_has_failed:
+            return Decision.objects.filter(resolves=self.waits_on or self.id).first()
+        return None
+
+    @property
+    def payout_has_failed(self) -> bool:
+        return self.outcome == Outcome.APPROVED and self.refund.status == self.refund.Status.FAILED
+
     @cached_property
     def facts(self) -> Facts:
         return msgspec.convert(self.inputs, Facts)

@@ -78,7 +78,7 @@ class Order(TenantRecord):
         return self.stated_disputed or any(state != "won" for state in self.disputes.values())
 
     def count_external(self, refunds: Iterable["ExternalRefund"]) -> None:
-        listed_minor = sum(one.amount_minor for one in refunds if one.standing == ExternalRefund.Standing.COUNTED)
+        listed_minor = sum(one.amount_minor for one in refunds if one.status == ExternalRefund.Status.COUNTED)
         self.external_refunded_minor = max(listed_minor, self.reported_external_minor)
         self.rebalance()
 
@@ -129,7 +129,7 @@ class OrderLine(Record):
 class ExternalRefund(Record):
     """A refund that was made without Recall."""
 
-    class Standing(models.TextChoices):
+    class Status(models.TextChoices):
         COUNTED = "counted"
         DOUBTFUL = "doubtful"  # It may be one of ours, or may not have been paid. It lowers nothing, and staff look.
         VOID = "void"
@@ -137,7 +137,7 @@ class ExternalRefund(Record):
     order = models.ForeignKey(Order, models.PROTECT, db_index=False, related_name="external_refunds")
     ref = models.CharField(max_length=MAX_REF_LENGTH)
     amount_minor = models.BigIntegerField()
-    standing = models.CharField(max_length=8, choices=Standing, default=Standing.COUNTED)
+    status = models.CharField(max_length=8, choices=Status, default=Status.COUNTED)
     maybe_refund_id = models.UUIDField(null=True, blank=True, help_text="A manual refund of ours that it may be.")
     recorded_at = models.DateTimeField(default=timezone.now)
 

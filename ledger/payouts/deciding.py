@@ -15,7 +15,7 @@ from recall_site.db.transactions import row_locked
 from recall_site.errors import Refused
 from recall_site.models import Event
 
-Standing = ExternalRefund.Standing
+External = ExternalRefund.Status
 
 
 class Choice(models.TextChoices):
@@ -27,10 +27,10 @@ class Choice(models.TextChoices):
 
 def lookalike(refund: Refund) -> ExternalRefund | None:
     """A refund of the same amount that was made elsewhere, and may be this one."""
-    suspected = Q(maybe_refund_id=refund.id, standing=Standing.DOUBTFUL)
-    made_since = Q(recorded_at__gte=refund.created_at, standing=Standing.COUNTED)
+    suspected = Q(maybe_refund_id=refund.id, status=External.DOUBTFUL)
+    made_since = Q(recorded_at__gte=refund.created_at, status=External.COUNTED)
     alike = refund.order.external_refunds.filter(suspected | made_since, amount_minor=refund.amount_minor)
-    return None if refund.provider_ref else alike.order_by("-standing", "recorded_at").first()
+    return None if refund.provider_ref else alike.order_by("-status", "recorded_at").first()
 
 
 def choices_for(refund: Refund) -> list[Choice]:
@@ -60,13 +60,13 @@ def decide_payout(*, refund_id: UUID, choice: Choice, staff: str, seen: str) -> 
     order = refund.order
     if other := lookalike(refund):
         keep_past(order)
-        if other.standing == Standing.DOUBTFUL:
+        if other.status == External.DOUBTFUL:
             order.unexplained_minor = max(order.unexplained_minor - other.amount_minor, 0)
         if choice == Choice.PAID:  # One refund, which was heard of twice.
             refund.provider_ref = other.ref
             other.delete()
         else:
-            other.standing, other.maybe_refund_id = Standing.COUNTED, None
+            other.status, other.maybe_refund_id = External.COUNTED, None
             other.save()
         order.count_external(order.external_refunds.all())
     if choice == Choice.RELEASE:

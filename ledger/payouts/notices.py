@@ -18,7 +18,7 @@ from recall_site.db.transactions import row_locked
 from recall_site.money import display
 
 POLL_PENDING_EVERY = timedelta(minutes=30)
-Standing = ExternalRefund.Standing
+External = ExternalRefund.Status
 
 
 @row_locked
@@ -126,37 +126,37 @@ def _list_other_amount(refund: Refund, notice: RefundNotice) -> None:
 def _record_external(order: Order, provider: str, notice: RefundNotice) -> None:
     known = order.external_refunds.filter(ref=notice.ref).first()
     external = known or ExternalRefund(order=order, ref=notice.ref, amount_minor=notice.amount_minor)
-    was = known and known.standing
-    if notice.progress == Progress.FAILED or was == Standing.VOID:
-        external.standing = Standing.VOID
-    elif was != Standing.COUNTED and external.maybe_refund_id is None:
+    was = known and known.status
+    if notice.progress == Progress.FAILED or was == External.VOID:
+        external.status = External.VOID
+    elif was != External.COUNTED and external.maybe_refund_id is None:
         _weigh(external, provider, notice)
-    if external.standing == was:
+    if external.status == was:
         return
     keep_past(order)
     external.save()
-    if external.standing == Standing.VOID and external.maybe_refund_id:
+    if external.status == External.VOID and external.maybe_refund_id:
         summary = f"{notice.ref} has failed. It may have been the payment of refund {external.maybe_refund_id}."
         list_difference(order.tenant_id, summary, order)
-    if known is None and external.standing != Standing.VOID:
+    if known is None and external.status != External.VOID:
         # An export's figure is taken to include it, but may have meant another refund.
         overlap = min(external.amount_minor, order.reported_external_minor)
-        order.unexplained_minor += external.amount_minor if external.standing == Standing.DOUBTFUL else overlap
+        order.unexplained_minor += external.amount_minor if external.status == External.DOUBTFUL else overlap
     _recount(order)
 
 
 def _weigh(external: ExternalRefund, provider: str, notice: RefundNotice) -> None:
     order = external.order
-    external.standing = Standing.COUNTED
+    external.status = External.COUNTED
     if notice.currency != order.currency:
-        external.standing, amount = Standing.DOUBTFUL, display(notice.amount_minor, notice.currency)
+        external.status, amount = External.DOUBTFUL, display(notice.amount_minor, notice.currency)
         list_difference(
             order.tenant_id,
             f"{notice.ref} refunded {amount} of order {order.ref}, which is in {order.currency}.",
             order,
         )
     elif provider == Connection.Kind.SHOPIFY and notice.progress == Progress.PENDING:
-        external.standing = Standing.DOUBTFUL
+        external.status = External.DOUBTFUL
     # One under an id of ours that the ledger lacks was sent after a backup, so it is none of the manual ones.
     elif not notice.our_id or order.refunds.filter(pk=notice.our_id).exists():
         # Staff pay our manual refunds in the very system that now reports one of the same amount.
@@ -164,7 +164,7 @@ def _weigh(external: ExternalRefund, provider: str, notice: RefundNotice) -> Non
         claimed = order.external_refunds.exclude(maybe_refund_id=None).values("maybe_refund_id")
         manual = manual.exclude(status=Refund.Status.FAILED).exclude(pk__in=claimed)
         if refund := manual.order_by(F("waiting_since").asc(nulls_last=True), "created_at").first():
-            external.standing, external.maybe_refund_id = Standing.DOUBTFUL, refund.id
+            external.status, external.maybe_refund_id = External.DOUBTFUL, refund.id
             if refund.is_settled:  # No page will ask about it, so this one does.
                 summary = f"{notice.ref} is taken to be refund {refund.id} ({refund}), which staff marked as paid."
                 list_difference(

@@ -1,4 +1,4 @@
-"""The queue in which staff resolve parked writes."""
+"""The queue in which staff resolve deferred writes."""
 
 from typing import Any
 from uuid import UUID
@@ -62,7 +62,7 @@ class ConflictAdmin(QueueAdmin):
 
     def page_context(self, request: HttpRequest, conflict: Conflict) -> dict[str, Any]:
         incoming, trust = conflict.incoming, read_trust(conflict.tenant_id)
-        rivals = _parked_against(conflict) if conflict.closed_at else rivals_of(conflict)
+        rivals = _deferred_against(conflict) if conflict.closed_at else rivals_of(conflict)
         return {
             "title": "Conflict",
             "subtitle": None,
@@ -93,5 +93,5 @@ class ConflictAdmin(QueueAdmin):
         return self.render(request, self.change_form_template, page | self.page_context(request, conflict))
 
 
-def _parked_against(conflict: Conflict) -> list[Version]:
+def _deferred_against(conflict: Conflict) -> list[Version]:
     return list(Version.objects.filter(held_at(conflict.incoming.position), memory_id__in=conflict.rival_ids))

@@ -103,22 +103,17 @@ class ChannelFilter(admin.SimpleListFilter):
         return queryset.filter(channel=self.value()) if self.value() else queryset
 
 
-STATUS_WORDS = {
-    Status.LIVE: "Live",
-    Status.SCHEDULED: "Scheduled",
-    Status.SUPERSEDED: "Retired",
-    Status.DEFERRED: "Waiting for staff",
-}
+STATUSES = (Status.LIVE, Status.SCHEDULED, Status.SUPERSEDED, Status.DEFERRED)
 
 
 class StatusFilter(admin.SimpleListFilter):
     title = parameter_name = "status"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [(status.value, words) for status, words in STATUS_WORDS.items()]
+        return [(status.value, status.label) for status in STATUSES]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
-        if (status := self.value() or "") not in STATUS_WORDS:
+        if (status := self.value() or "") not in STATUSES:
             return queryset
         indexed = {Status.SUPERSEDED.value: ENDING, Status.SCHEDULED.value: POSTDATED}.get(status, Q())
         return queryset.filter(indexed, having(status, AsOfForm(request.GET).moment or timezone.now()))

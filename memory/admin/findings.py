@@ -1,4 +1,4 @@
-"""The findings, each with the chain of claims that came before and after it."""
+"""The findings, each with the chain of findings that came before and after it."""
 
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.html import format_html
 
-from memory.admin.filters import STATUS_WORDS, AsOfFilter, StatusFilter, UnverifiedFilter
+from memory.admin.filters import AsOfFilter, StatusFilter, UnverifiedFilter
 from memory.admin.memories import MAX_HISTORY_SHOWN, MemoryAdmin
 from memory.findings.reading import history
 from memory.models import Conflict, Finding, Kind, Status, Version
@@ -16,9 +16,7 @@ from memory.models import Conflict, Finding, Kind, Status, Version
 TONES = {Status.LIVE: "good", Status.SCHEDULED: "warning", Status.DEFERRED: "warning"}
 
 
-class Claim(NamedTuple):
-    """One entry of a chain."""
-
+class ChainEntry(NamedTuple):
     version: Version
     status: Status
     successor: Version | None
@@ -30,19 +28,18 @@ class Claim(NamedTuple):
 
 
 def status_badge(status: Status) -> str:
-    return format_html(
-        '<span class="badge {}">{}</span>', TONES.get(status, ""), STATUS_WORDS.get(status, status.label)
-    )
+    return format_html('<span class="badge {}">{}</span>', TONES.get(status, ""), status.label)
 
 
-def chain_of(finding: Version, now: datetime) -> list[Claim]:
+def chain_of(finding: Version, now: datetime) -> list[ChainEntry]:
     """Newest first."""
     versions = list(history(finding).order_by("-position")[:MAX_HISTORY_SHOWN])
-    successors = Version.objects.filter(memory_id__in=[one.superseded_by for one in versions], replaced_position=None)
+    successor_ids = [one.superseded_by for one in versions if one.superseded_by]
+    successors = Version.objects.filter(memory_id__in=successor_ids, replaced_position=None)
     by_id = {one.memory_id: one for one in successors}
     conflicts = {one.incoming_id: one for one in Conflict.objects.filter(incoming__in=versions, closed_at=None)}
-    claims = [
-        Claim(
+    entries = [
+        ChainEntry(
             one,
             one.status_at(now) if one.is_current or one.redacted else Status.SUPERSEDED,
             by_id.get(one.superseded_by) if one.superseded_by else None,
@@ -50,14 +47,14 @@ def chain_of(finding: Version, now: datetime) -> list[Claim]:
         )
         for one in versions
     ]
-    # By when each held, since being retired gives an old claim the latest place in the log.
-    return sorted(claims, key=lambda claim: (claim.version.valid_from or now, claim.version.position), reverse=True)
+    # By when each held, since being retired gives an old finding the latest place in the log.
+    return sorted(entries, key=lambda entry: (entry.version.valid_from or now, entry.version.position), reverse=True)
 
 
 @admin.register(Finding)
 class FindingAdmin(MemoryAdmin):
     kind = Kind.FINDING
-    list_display = ("claim", "status", "subject", "source", "verification", "true_from")
+    list_display = ("finding", "status", "subject", "source", "verification", "true_from")
     list_filter = (AsOfFilter, StatusFilter, UnverifiedFilter)
     search_fields = ("title", "text", "subject")
     change_form_template = "admin/memory/finding.html"
@@ -66,7 +63,7 @@ class FindingAdmin(MemoryAdmin):
     )
 
     @admin.display
-    def claim(self, finding: Any) -> str:
+    def finding(self, finding: Any) -> str:
         is_retired = finding.status_at(finding.moment) == Status.SUPERSEDED
         return format_html("<s>{}</s>", finding) if is_retired else str(finding)
 

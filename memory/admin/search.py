@@ -31,7 +31,7 @@ def search_page(request: HttpRequest) -> dict[str, Any]:
     if customer and not find_customer(staff.tenant.id, customer):
         form.add_error("customer", "No customer has that e-mail address, phone number or id.")
         return page
-    asked = {"query": query, "customer": customer, "read_at": form.moment}
+    asked = {"query": query, "customer": customer, "read_timestamp": form.moment}
     try:
         found = recall(caller=staff.caller, k=RESULTS_SHOWN, is_a_look=True, **asked)
     except RecallError as error:

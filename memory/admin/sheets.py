@@ -27,16 +27,16 @@ RECORD_FINDERS: dict[str, Callable[[UUID, str], Link | None]] = {}
 @dataclass(frozen=True)
 class Sheet:
     version: Version
-    claims: dict[str, list[Passage]]
+    texts: dict[str, list[Passage]]
     authority: int
     evidence: list[tuple[str, Link]]
 
 
 def sheet_of(version: Version, trust: Trust, *, against: Version | None = None) -> Sheet:
-    own, other = _claims(version), _claims(against) if against else None
-    claims = {label: _passages(label, text, other) for label, text in own.items() if text}
+    own, other = _texts(version), _texts(against) if against else None
+    texts = {label: _passages(label, text, other) for label, text in own.items() if text}
     evidence = [(one["type"], _link(version.tenant_id, one["type"], one["value"])) for one in version.evidence]
-    return Sheet(version, claims, trust.rank(version).authority, evidence)
+    return Sheet(version, texts, trust.rank(version).authority, evidence)
 
 
 def _passages(label: str, text: str, other: dict[str, str] | None) -> list[Passage]:
@@ -47,11 +47,11 @@ def _passages(label: str, text: str, other: dict[str, str] | None) -> list[Passa
     return marked(*pair)[pair.index(text)]
 
 
-def _claims(version: Version) -> dict[str, str]:
+def _texts(version: Version) -> dict[str, str]:
     if version.redacted:
         return {"Text": "(erased)"}
     if version.kind == Kind.FINDING:
-        said = {"Title": version.title, "Claim": version.text, "Subject": version.subject}
+        said = {"Title": version.title, "Finding": version.text, "Subject": version.subject}
         return said | ({"Attribute": version.attribute, "Value": version.value} if version.attribute else {})
     amount = version.action_amount_minor
     return {

@@ -104,7 +104,7 @@ def get_history(viewpoint: Viewpoint, head: LogHead, position: int, id: UUID, qu
 
 
 def search(viewpoint: Viewpoint, request: dict[str, Any]) -> Answer:
-    found = recall(caller=viewpoint.caller, read_at=viewpoint.at, **request)
+    found = recall(caller=viewpoint.caller, read_timestamp=viewpoint.at, **request)
     return responses.recall(replace(found, recalled=viewpoint.screened(found.recalled)))
 
 

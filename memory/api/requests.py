@@ -110,9 +110,12 @@ class BatchedWrite(fields.Body):
     kind = serializers.ChoiceField(Kind.choices)
 
 
-class BatchedCase(CaseRequest):
-    kind = serializers.ChoiceField([Kind.CASE.value])
+class CaseWithRef(CaseRequest):
     ref = fields.ref()
+
+
+class BatchedCase(CaseWithRef):
+    kind = serializers.ChoiceField([Kind.CASE.value])
 
 
 class BatchedFinding(FindingRequest):

@@ -203,7 +203,7 @@ class Conflict(serializers.Serializer):
     id = serializers.UUIDField()
     kind = serializers.ChoiceField(Kind.choices)
     cause = serializers.CharField()
-    incoming = serializers.UUIDField(help_text="The `id` of the parked case or finding.")
+    incoming = serializers.UUIDField(help_text="The `id` of the deferred case or finding.")
     rivals = serializers.ListField(child=serializers.UUIDField())
     opened_at = serializers.DateTimeField()
     closed_at = serializers.DateTimeField(allow_null=True)

@@ -82,7 +82,7 @@ class HistoryView(ReadingView):
         ),
     )
     def get(self, request: Request, id: UUID) -> Response:
-        """A finding's whole chain, oldest first: what it replaced, what replaced it, and what is parked against it."""
+        """A finding's whole chain, oldest first: what it replaced, what replaced it, and its deferred rivals."""
         return self.linked(reads.get_history(self.viewpoint, id, self.read_query(requests.HistoryQuery)))
 
 
@@ -122,7 +122,7 @@ class ConflictsView(ReadingView):
 
     @extend_schema(parameters=[requests.ConflictsQuery], responses=page_of(responses.Conflict))
     def get(self, request: Request) -> Response:
-        """The writes that are parked for staff, who resolve them in the admin."""
+        """The writes that are deferred for staff, who resolve them in the admin."""
         return self.linked(reads.list_conflicts(self.viewpoint, self.read_query(requests.ConflictsQuery)))
 
 

@@ -45,7 +45,7 @@ def having(status: str, moment: datetime) -> Q:
 
 
 def history(finding: Version, *, every_version: bool = False, position: int | None = None) -> QuerySet[Version]:
-    """Its predecessors, successors and parked rivals, oldest first: each as it stands, and each wording it has had."""
+    """Its predecessors, successors and deferred rivals, oldest first: each as it stands, and its every wording."""
     versions = Version.objects.filter(tenant_id=finding.tenant_id, kind=Kind.FINDING)
     if position is not None:
         versions = versions.filter(position__lte=position)

@@ -19,7 +19,7 @@ def fall_back(log: Log, finding: Version) -> Version | None:
 
 
 def withdraw(log: Log, finding: Version, *, actor: str) -> Version | None:
-    """Its new version, or None if it had already ended. One that was parked leaves the conflict queue."""
+    """Its new version, or None if it had already ended. One that was deferred leaves the conflict queue."""
     status = finding.status_at(log.now)
     if status == Status.DEFERRED:
         Conflict.objects.filter(incoming=finding, closed_at=None).update(closed_at=log.now, closed_by=actor)

@@ -634,7 +634,9 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="version",
             index=models.Index(
-                condition=models.Q(("state", "deferred")), fields=["tenant", "kind", "position"], name="version_parked"
+                condition=models.Q(("state", "deferred")),
+                fields=["tenant", "kind", "position"],
+                name="version_deferred",
             ),
         ),
         migrations.AddConstraint(

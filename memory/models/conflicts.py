@@ -8,7 +8,7 @@ from recall_site.models import Role, TenantRecord
 
 
 class Conflict(TenantRecord):
-    """A write that is parked for a person."""
+    """A write that is deferred for a person."""
 
     class Cause(models.TextChoices):
         WEAKER_SOURCE = "weaker_source", "A weaker source would retire a stronger one"

@@ -84,7 +84,7 @@ OPEN_CASE = CASE & Q(resolution="")
 UNVERIFIED = Q(verified=False)
 ENDING = Q(valid_to__isnull=False) | Q(state=State.DISMISSED.value)
 POSTDATED = Q(valid_from__gt=F("recorded_at"))
-PARKED = Q(state=State.DEFERRED.value)
+DEFERRED = Q(state=State.DEFERRED.value)
 
 
 class Version(TenantRecord, History):
@@ -176,7 +176,7 @@ class Version(TenantRecord, History):
             models.Index(fields=["outcome", "tenant", "kind", "position"], condition=CASE, name="case_by_outcome"),
             models.Index(fields=["tenant", "kind", "position"], condition=ENDING, name="version_ending"),
             models.Index(fields=["tenant", "kind", "position"], condition=POSTDATED, name="version_postdated"),
-            models.Index(fields=["tenant", "kind", "position"], condition=PARKED, name="version_parked"),
+            models.Index(fields=["tenant", "kind", "position"], condition=DEFERRED, name="version_deferred"),
         ]
 
     def __str__(self) -> str:

@@ -53,6 +53,8 @@ class Prepared(Generic[M]):
     def rows(self, **values: Any) -> list[Any]:
         """The selected columns, as `values_list` gives them."""
         compiler, _, _, converters = self._compiled
+        if compiler.query.select_for_update and not connections[DEFAULT_DB_ALIAS].in_atomic_block:
+            raise transaction.TransactionManagementError("A lock that is taken outside a transaction holds nothing.")
         with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
             cursor.execute(*self.statement(**values))
             rows: list[Any] = cursor.fetchall()

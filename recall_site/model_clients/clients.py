@@ -40,8 +40,3 @@ def _client(address: Address) -> Client:
     from recall_site.model_clients.openai import OpenAIClient
 
     return OpenAIClient(address)
-
-
-def forget_clients() -> None:
-    """boto3 reads its variables once, so whoever changes them calls this."""
-    _opened.cache_clear()

@@ -28,7 +28,7 @@ MEANINGS = {
     Operation.ADD: "Learned",
     Operation.UPDATE: "Refined",
     Operation.NOOP: "Already known",
-    Operation.SUPERSEDE: "Retired an older claim",
+    Operation.SUPERSEDE: "Superseded an older finding",
     Operation.DEFERRED: "Left for staff",
 }
 

@@ -52,7 +52,7 @@ class Books:
         """What the ledger would answer, shadow mode aside. Nothing is recorded."""
         question = Question(self.tenant_id, self.agent, order, self.customer_digest, True, claim)
         with snapshot():
-            facts = gather(question, lock=False)[1]
+            facts = gather(question, lock=False).facts
         verdict = authorise(facts)
         return facts, verdict.would or verdict
 

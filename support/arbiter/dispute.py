@@ -9,7 +9,7 @@ from memory.models import Conflict, Version
 from memory.spelling import key_of
 from memory.trust import Trust, read_trust
 from recall_site.db.transactions import snapshot
-from support.arbiter.rules import Standing, objection_to
+from support.arbiter.rules import Strength, objection_to
 from support.configuring import read_settings
 from support.models import Advice, Objection, Proposal
 
@@ -45,13 +45,13 @@ class Dispute:
         return all(getattr(proposal, name) == value for name, value in self.grounds.items())
 
     def objection_to(self, advice: str, bystanders: Iterable[Version] = ()) -> Objection | None:
-        incoming, *rivals = map(self._standing, self.sides)
-        others = [self._standing(one) for one in bystanders]
+        incoming, *rivals = map(self._strength, self.sides)
+        others = [self._strength(one) for one in bystanders]
         is_allowed = read_settings(self.conflict.tenant_id).arbiter_applies
         return objection_to(Advice(advice), incoming, rivals, others, is_allowed=is_allowed)
 
-    def _standing(self, version: Version) -> Standing:
-        return Standing(self.trust.rank(version), version.verified, is_keyed=bool(version.attribute))
+    def _strength(self, version: Version) -> Strength:
+        return Strength(self.trust.rank(version), version.verified, is_keyed=bool(version.attribute))
 
 
 def read_dispute(conflict: Conflict) -> Dispute | None:

@@ -113,7 +113,7 @@ def _as_proposed(proposal: Proposal, log: Log, rivals: list[Version]) -> Dispute
 
 
 def _bystanders(dispute: Dispute, log: Log, embedded: Embedded) -> list[Version]:
-    """A write is parked against the first rival in its way. It may contradict others, or some that came since."""
+    """A write is deferred against the first rival in its way. It may contradict others, or some that came since."""
     incoming = dispute.conflict.incoming
     if incoming.kind != Kind.FINDING:
         return []

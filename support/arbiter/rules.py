@@ -8,7 +8,7 @@ from support.models import Advice, Objection
 
 
 @dataclass(frozen=True)
-class Standing:
+class Strength:
     rank: Rank
     verified: bool
     is_keyed: bool = False
@@ -16,9 +16,9 @@ class Standing:
 
 def objection_to(
     advice: Advice,
-    incoming: Standing,
-    rivals: Sequence[Standing],
-    bystanders: Sequence[Standing] = (),
+    incoming: Strength,
+    rivals: Sequence[Strength],
+    bystanders: Sequence[Strength] = (),
     *,
     is_allowed: bool,
 ) -> Objection | None:
@@ -45,6 +45,6 @@ def objection_to(
     return None if is_allowed else Objection.NOT_ALLOWED
 
 
-def _is_stronger(one: Standing, other: Standing) -> bool:
+def _is_stronger(one: Strength, other: Strength) -> bool:
     """In either way, so the shop's word from an unlisted source and an agent's from a listed one both count."""
     return one.rank > other.rank or one.rank.authority > other.rank.authority

@@ -7,7 +7,6 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from ledger.decisions import payout_has_failed
 from ledger.models import Decision
 from ledger.rules.facts import Outcome, Reason
 from ledger.wording import WORDINGS, claim_in_words, part_in_words
@@ -85,7 +84,7 @@ def _put_case(caller: Caller, conversation: Conversation, attachment_ids: Iterab
             Evidence(EvidenceType.ORDER, decision.order_ref),
             Evidence(EvidenceType.DECISION, str(decision.id)),
         ]
-    is_paid = decision is not None and decision.outcome == Outcome.APPROVED and not payout_has_failed(decision)
+    is_paid = decision is not None and decision.outcome == Outcome.APPROVED and not decision.payout_has_failed
     draft = CaseDraft(
         ref=case_ref(conversation),
         problem=conversation.problem,

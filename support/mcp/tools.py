@@ -94,8 +94,8 @@ _TOOLS = (
         "remember_finding",
         "Store one lasting fact, with its `source`. Give `customer` if it is about one, and `subject`, `attribute` and "
         "`value` if it has one value at a time. Nothing is overwritten: `operation` is ADD, UPDATE (refined), NOOP "
-        "(already known), SUPERSEDE (the old fact is retired) or DEFERRED (parked for staff: do not treat it as true, "
-        "and do not send it again).",
+        "(already known), SUPERSEDE (the old fact is retired) or DEFERRED (it waits for staff: do not treat it as "
+        "true, and do not send it again).",
         requests.FindingRequest,
         _remember_finding,
         views.FindingsView.writer_roles,
@@ -106,7 +106,7 @@ _TOOLS = (
         "Record a customer's problem and how it ended, under a `ref` of your own such as the ticket's id. The same ref "
         "again replaces the case, so send every field. Give an `action` only for a refund that was approved; this "
         "tool moves no money. An agent's case is HOLD until staff verify it.",
-        requests.BatchedCase,
+        requests.CaseWithRef,
         _remember_case,
         views.CaseView.writer_roles,
         writes=True,
@@ -121,7 +121,7 @@ _TOOLS = (
     ),
     Tool(
         "get_finding_history",
-        "Read a finding's whole chain, oldest first: what it replaced, what replaced it and what is parked against it.",
+        "Read a finding's whole chain, oldest first: what it replaced, what replaced it and its deferred rivals.",
         HistoryArguments,
         lambda viewpoint, data: reads.get_history(viewpoint, data["id"], data),
         views.HistoryView.reader_roles,

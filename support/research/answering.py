@@ -59,6 +59,6 @@ def answer_of(run: Run, cited: list[Version]) -> str | None:
         for one in cited
     ]
     lines = lines or [RETIRED_SINCE if run.citations else DO_NOT_TELL]
-    if parked := sum(one.status_at(timezone.now()) == Status.DEFERRED for one in _met(run)):
-        lines.append(f"Left out, and in the conflict queue for staff: {counted(parked, 'claim')}.")
+    if deferred := sum(one.status_at(timezone.now()) == Status.DEFERRED for one in _met(run)):
+        lines.append(f"Left out, and in the conflict queue for staff: {counted(deferred, 'claim')}.")
     return "\n".join(lines)

@@ -1,7 +1,7 @@
 """Classifying a claim against those that the run's other researchers are about to write.
 
 Claims that answer one question are each other's neighbours. So whichever committed while the model was being asked
-about this one would cost it another call, and after a few of those the claim would be parked as contended.
+about this one would cost it another call, and after a few of those the claim would be deferred as contended.
 """
 
 from typing import Any

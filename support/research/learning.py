@@ -44,7 +44,7 @@ def _try_to_learn(assignment: Assignment, document: Document, claim: SourcedClai
     caller, known = writer(run.tenant_id, claim.rank), _known(run, document, claim)
     finding, said = known or (None, claim)
     is_live = finding is not None and finding.status_at(read_head(run.tenant_id).clock()) == Status.LIVE
-    # What lost or was parked is not put forward again, unless its source has since been re-dated or re-weighed.
+    # What lost or was deferred is not put forward again, unless its source has since been re-dated or re-weighed.
     is_settled = (
         finding is not None
         and not is_live

@@ -69,8 +69,8 @@ def _take(run: Run) -> Assignment | None:
 def _keeps_its_turn(run: Run, assignment: Assignment) -> bool:
     """Weaker sources go first, and give way to stronger ones.
 
-    One that is dated after a stronger source would not give way, and would leave the stronger claim parked. So it goes
-    last, and it is the one that is parked.
+    One that is dated after a stronger source would not give way, and would leave the stronger claim deferred. So it
+    goes last, and it is the one that is deferred.
     """
     if assignment.dated is None or assignment.turn != assignment.rank:
         return True

@@ -8,8 +8,8 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
+from ledger.callback_delivery import deliver
 from ledger.connections import PROVIDERS
-from ledger.delivery import deliver
 from ledger.models import Callback, Connection, Controls, EarlyNotice, Order, Refund
 from ledger.payouts.notices import apply_overtaken_notices
 from ledger.payouts.paying import pay

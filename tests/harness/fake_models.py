@@ -19,7 +19,7 @@ from typing import Any
 from unittest import mock
 from urllib.parse import unquote
 
-from recall_site.model_clients.clients import forget_clients
+from recall_site.model_clients import clients
 from tests.harness.loopback import DROP, Loopback
 
 __all__ = ["DROP", "HANG", "FakeBedrock", "FakeOpenAI", "word_vector"]
@@ -74,7 +74,7 @@ class FakeModel(Loopback):
             settings.RECALL_EMBEDDING_MODEL = self.embedding_model
         if classifier:
             settings.RECALL_CLASSIFIER = "memory.classifiers.ChatClassifier"
-        forget_clients()
+        clients._opened.cache_clear()  # boto3 reads its variables only once.
         return self
 
     def __exit__(self, *_):

@@ -36,7 +36,8 @@ class Server:
         deadline = time.monotonic() + 90
         while time.monotonic() < deadline and self.process.poll() is None:
             try:
-                return httpx.get(f"{self.url}/api/health", timeout=30, verify=False)  # Loading CAs takes 30 ms.
+                # The other checks span tenants, and would see what other tests have broken. Loading CAs takes 30 ms.
+                return httpx.get(f"{self.url}/api/health?check=database", timeout=30, verify=False)
             except httpx.TransportError:
                 time.sleep(0.05)
         self.process.kill()

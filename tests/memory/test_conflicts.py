@@ -1,4 +1,4 @@
-"""What a tenant does about conflicts, and how staff resolve the parked ones."""
+"""What a tenant does about conflicts, and how staff resolve the deferred ones."""
 
 import re
 
@@ -67,15 +67,15 @@ def test_a_repeated_write_is_queued_once(shop):
 def test_staff_resolve_a_finding_once_and_nothing_is_lost(shop, choice, live, relied_on):
     shop.command("configure_memory", "--min-similarity", "0")
     shop.set_fact("York")
-    parked = shop.set_fact("Hull", via=shop.email)
-    press = opened(shop, parked)
+    deferred = shop.set_fact("Hull", via=shop.email)
+    press = opened(shop, deferred)
 
     press(choice, text="The depots are in York and Hull", value="Both")
     again = press("keep_incoming")
 
     assert (shop.live(), queue(shop)) == (live, [])
     assert [one["value"] for one in shop.recall("depot")["results"] if one["admission"] == "RELY"] == relied_on
-    chain = shop.history(parked)["results"]
+    chain = shop.history(deferred)["results"]
     assert {"York", "Hull"} <= {one["value"] for one in chain}
     assert all(one["superseded_by"] for one in chain if one["status"] != "live")
     assert b"already resolved" in again.content
@@ -95,11 +95,11 @@ def test_staff_resolve_a_finding_once_and_nothing_is_lost(shop, choice, live, re
 )
 def test_an_agents_change_to_the_shops_case_waits_for_staff(shop, choice, resolutions):
     shop.put_case()
-    parked = shop.put_case(resolution="Sent a new one", via=shop.email)
-    assert parked["operation"] == "DEFERRED"
+    deferred = shop.put_case(resolution="Sent a new one", via=shop.email)
+    assert deferred["operation"] == "DEFERRED"
     assert [(one["resolution"], one["admission"]) for one in shop.recall()["results"]] == [("Refunded it", "RELY")]
 
-    opened(shop, parked)(choice, text="A cracked mirror", resolution="Offered either")
+    opened(shop, deferred)(choice, text="A cracked mirror", resolution="Offered either")
 
     assert {one["resolution"] for one in shop.recall()["results"]} == resolutions
     assert shop.breaches() == []
@@ -107,14 +107,14 @@ def test_an_agents_change_to_the_shops_case_waits_for_staff(shop, choice, resolu
 
 def test_staff_are_shown_a_rival_that_has_changed_before_it_is_retired(shop):
     shop.set_fact("York")
-    parked = shop.set_fact("Hull", via=shop.email)
-    press = opened(shop, parked)
+    deferred = shop.set_fact("Hull", via=shop.email)
+    press = opened(shop, deferred)
     shop.set_fact("Bath")
 
     page = press("keep_incoming").content.decode()
 
     assert ("has changed since" in page, "The depot is in <del>Bath" in page, shop.live()) == (True, True, ["Bath"])
-    opened(shop, parked)("keep_incoming")
+    opened(shop, deferred)("keep_incoming")
     assert (shop.live(), shop.breaches()) == (["Hull"], [])
 
 
@@ -186,18 +186,18 @@ def test_conflicts_are_resolved_in_a_browser_by_keyboard_and_a_double_click_answ
 
 
 @pytest.mark.parametrize("key", [{}, {"attribute": "town"}], ids=["free text", "keyed"])
-@pytest.mark.parametrize(("parked", "later", "expected"), [(50, 10, "York Hull Bath"), (-20, -10, "York Bath Hull")])
-def test_keeping_a_dated_write_puts_it_in_its_own_time(shop, key, parked, later, expected):
+@pytest.mark.parametrize(("deferred", "later", "expected"), [(50, 10, "York Hull Bath"), (-20, -10, "York Bath Hull")])
+def test_keeping_a_dated_write_puts_it_in_its_own_time(shop, key, deferred, later, expected):
     def write(town, days, **more):
         return shop.remember(f"Lives in {town}", customer="ann@example.com", valid_from=days_ago(days), **key, **more)
 
     write("York", 100)
-    waiting = write("Hull", parked, via=shop.email)
+    waiting = write("Hull", deferred, via=shop.email)
     write("Bath", later)
 
     opened(shop, waiting)("keep_incoming")
 
-    moments = sorted((100, parked, later), reverse=True)
+    moments = sorted((100, deferred, later), reverse=True)
     assert [shop.live(valid_at=days_ago(days - 1)) for days in moments] == [
         [f"Lives in {town}"] for town in expected.split()
     ]
@@ -214,14 +214,14 @@ def test_a_winner_takes_over_its_rivals_subject(shop):
 
 def test_a_merge_does_not_verify_an_agents_refund(shop):
     shop.put_case()
-    parked = shop.put_case(via=shop.email, action={"type": "refund", "amount": "500.00", "currency": "GBP"})
+    deferred = shop.put_case(via=shop.email, action={"type": "refund", "amount": "500.00", "currency": "GBP"})
 
-    opened(shop, parked)("merge", text="A cracked mirror", resolution="Replace only")
+    opened(shop, deferred)("merge", text="A cracked mirror", resolution="Replace only")
 
     assert ok(shop.reader.get("cases/c1"))["action"] is None
 
 
-def test_parked_writes_that_differ_in_anything_are_both_kept(shop):
+def test_deferred_writes_that_differ_in_anything_are_both_kept(shop):
     shop.set_fact("York")
 
     for quote in ("one", "two"):

@@ -1,5 +1,7 @@
 import pytest
+from django.db import OperationalError, connection
 
+from memory.models import Trace
 from tests.harness.shop import BROKEN_MIRROR, days_ago, ok, problem
 
 ACTION = {"type": "refund", "amount": "30.00", "currency": "GBP"}
@@ -81,6 +83,20 @@ def test_every_recall_leaves_a_trace_that_never_changes(shop):
         stored = ok(shop.email.get(f"traces/{recall['trace']}"))
         assert (stored["query"], stored["model"]) == (BROKEN_MIRROR, "Xenova/all-MiniLM-L6-v2")
         assert all(stored[name] == recall[name] for name in ("status", "position", "results", "recommendation"))
+
+
+def test_a_recall_whose_trace_cannot_be_stored_shows_nothing(shop):
+    shop.put_case()
+
+    def refuse_traces(execute, sql, *rest):
+        if 'INSERT INTO "memory_trace"' in sql:
+            raise OperationalError("The disk is full.")
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(refuse_traces), pytest.raises(OperationalError, match="disk"):
+        shop.recall()
+
+    assert not Trace.objects.filter(tenant=shop.tenant).exists()
 
 
 def test_only_the_current_text_of_a_case_is_searched(shop):

@@ -1,8 +1,11 @@
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from django.apps import apps
 from django.core.management import CommandError
+from django.db import connection
 
 from memory.embedding.cache import cache_key
 from memory.embedding.local import DEFAULT_MODEL
@@ -36,7 +39,7 @@ def decisions(shop, vault, exports):
     shop.put_case(
         "quill-1", PROBLEM, action=ACTION, source="Xanadu chat", evidence=[{"type": "quote", "value": "Xanadu"}]
     )
-    shop.put_case("quill-1", "Xanadu, parked", via=shop.email)
+    shop.put_case("quill-1", "Xanadu, deferred", via=shop.email)
     for value, via in (
         ("Xanadu 1", shop.owner),
         ("Xanadu 2", shop.owner),
@@ -84,8 +87,7 @@ def test_her_text_is_nowhere_and_does_not_come_back(shop, vault, decisions, expo
     shop.command("erase", ZOE.upper(), "--yes")
 
     assert leftovers(shop, vault) == []
-    cache = sqlite3.connect(settings.RECALL_HOME / "embedding-cache.sqlite3")
-    assert not cache.execute("SELECT 1 FROM vectors WHERE key = ?", [cache_key(DEFAULT_MODEL, PROBLEM)]).fetchall()
+    assert not is_cached(settings, PROBLEM)
     assert Embedding.objects.filter(tenant=shop.tenant).exclude(vector_384=None).count() == 2
     assert Trace.objects.filter(tenant=shop.tenant).exclude(query_vector=None).count() == 1
 
@@ -115,6 +117,44 @@ def test_the_money_stays_replay_stays_exact_and_others_are_untouched(shop, decis
     assert ok(shop.reader.get("cases/anns"))["version"] == 1
     assert ok(shop.reader.get("conflicts"))["results"] == []
     assert (len(shop.events("erasure")), shop.recall()["position"] > position) == (1, True)
+
+
+def is_cached(settings, text):
+    with closing(sqlite3.connect(settings.RECALL_HOME / "embedding-cache.sqlite3")) as cache:
+        return bool(cache.execute("SELECT 1 FROM vectors WHERE key = ?", [cache_key(DEFAULT_MODEL, text)]).fetchall())
+
+
+def test_a_recall_that_ends_after_the_erasure_keeps_none_of_her_words(shop, settings, monkeypatch):
+    query = "Xanadu, asked while the erasure ran"
+    shop.remember("Likes tea", customer=ZOE)
+
+    def erase_first(recalled):
+        shop.command("erase", ZOE, "--yes")
+
+    monkeypatch.setattr("memory.recall.recommendation", erase_first)
+
+    trace = Trace.objects.get(pk=shop.recall(query, customer=ZOE)["trace"])
+
+    assert (trace.query, trace.query_vector, trace.redacted, is_cached(settings, query)) == ("", None, True, False)
+
+
+@pytest.mark.only("postgresql")
+def test_nor_does_one_that_ends_just_before_the_erasure_commits(shop, settings, monkeypatch):
+    query = "Xanadu, asked after the erasure had read the traces"
+    shop.remember("Likes tea", customer=ZOE)
+
+    def recall_elsewhere():
+        try:
+            shop.recall(query, customer=ZOE)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(1) as pool:
+        monkeypatch.setattr("support.erasure.redact_proposals", lambda *_: pool.submit(recall_elsewhere).result())
+        shop.command("erase", ZOE, "--yes")
+
+    trace = Trace.objects.get(tenant=shop.tenant)
+    assert (trace.query, trace.query_vector, trace.redacted, is_cached(settings, query)) == ("", None, True, False)
 
 
 @pytest.mark.only("sqlite")

@@ -73,13 +73,13 @@ def test_a_list_as_of_a_date_is_what_was_known_when_that_day_ended_at_the_shop(s
 def test_a_chain_says_how_each_claim_ended(shop):
     first = shop.set_fact("York")
     shop.set_fact("Bath")
-    parked = shop.set_fact("Hull", via=shop.email)
+    deferred = shop.set_fact("Hull", via=shop.email)
 
     page = page_of(shop, FINDINGS, first["finding"]["id"])
 
     assert re.findall("<s>(.*?)</s>", page) == ["The depot is in York"]
-    assert re.findall(r"badge[^>]*>(\w+)", page.partition('class="chain"')[2]) == ["Waiting", "Live", "Retired"]
-    assert ("“The depot is in Bath” replaced it" in page, f"{CONFLICTS}{parked['conflict']}/" in page) == (True, True)
+    assert re.findall(r"badge[^>]*>(\w+)", page.partition('class="chain"')[2]) == ["Deferred", "Live", "Superseded"]
+    assert ("“The depot is in Bath” replaced it" in page, f"{CONFLICTS}{deferred['conflict']}/" in page) == (True, True)
 
 
 def test_a_claim_may_end_with_no_successor(shop, tmp_path):
@@ -107,9 +107,9 @@ def test_evidence_leads_only_to_the_web_and_to_this_shops_records(shop, new_shop
     ]
     shop.command("set_source", "handbook", "--authority", "80")
     shop.set_fact("York")
-    parked = shop.set_fact("Hull", via=shop.email, evidence=[{"type": type, "value": one} for type, one in evidence])
+    deferred = shop.set_fact("Hull", via=shop.email, evidence=[{"type": type, "value": one} for type, one in evidence])
 
-    page = page_of(shop, CONFLICTS, parked["conflict"])
+    page = page_of(shop, CONFLICTS, deferred["conflict"])
 
     links = re.findall(r'href="([^"]*)" rel="noreferrer">([^<]*)', page)
     assert [text for _, text in links] == ["https://example.com/a?b=1&amp;c", "1001", "Approved"]

@@ -94,12 +94,12 @@ def test_a_conflict_too_large_to_read_whole_is_left_to_staff(shop, model, weaker
 def test_what_it_applies_gains_no_standing(shop, model, equals, advice, live):
     allow(shop)
     model.advise(advice)
-    parked = Conflict.objects.get(pk=equals).incoming
+    deferred = Conflict.objects.get(pk=equals).incoming
 
     assert "Made 1 proposal and applied 1. 0 conflicts left" in shop.command("arbitrate")
 
-    now = Version.objects.get(memory_id=parked.memory_id, replaced_position=None)
-    assert [getattr(now, name) for name in CREDENTIALS] == [getattr(parked, name) for name in CREDENTIALS]
+    now = Version.objects.get(memory_id=deferred.memory_id, replaced_position=None)
+    assert [getattr(now, name) for name in CREDENTIALS] == [getattr(deferred, name) for name in CREDENTIALS]
     assert (shop.live(), shop.recall("depot")["status"], shop.breaches()) == (live, "HOLD", [])
     (proposed,), (applied,) = shop.events("proposal"), shop.events("resolution")
     assert (applied["actor"], applied["details"]["proposal"]) == ("arbiter", proposed["details"]["proposal"])

@@ -3,14 +3,14 @@ from itertools import product
 import pytest
 
 from memory.trust import Rank
-from support.arbiter.rules import Standing, objection_to
+from support.arbiter.rules import Strength, objection_to
 from support.models import Advice
 
 pytestmark = pytest.mark.sqlite
 
-AGENT, CARRIER = Standing(Rank(False, 0), False), Standing(Rank(False, 50), False)
-SHOP, VERIFIED = Standing(Rank(True, 0), False), Standing(Rank(True, 0), True)
-KEYED = Standing(Rank(False, 0), False, is_keyed=True)
+AGENT, CARRIER = Strength(Rank(False, 0), False), Strength(Rank(False, 50), False)
+SHOP, VERIFIED = Strength(Rank(True, 0), False), Strength(Rank(True, 0), True)
+KEYED = Strength(Rank(False, 0), False, is_keyed=True)
 
 
 @pytest.mark.parametrize(

@@ -65,8 +65,8 @@ def test_the_counts_are_those_of_the_api(shop, audited, clock):
 
 
 def test_a_finding_with_no_successor_was_not_contradicted(shop, audited):
-    live, parked = shop.set_fact("Leeds"), shop.set_fact("Hull", via=shop.email)
-    for written in parked, live, say(shop, "fee", 5, valid_from=days_ago(-3)):
+    live, deferred = shop.set_fact("Leeds"), shop.set_fact("Hull", via=shop.email)
+    for written in deferred, live, say(shop, "fee", 5, valid_from=days_ago(-3)):
         change(shop, written, partial(withdraw, actor="test"))
 
     report = audited(shop)
@@ -107,7 +107,7 @@ def test_the_longest_chains_are_as_long_as_their_histories(shop, audited):
         subject: [say(shop, subject, value) for value in range(length)][-1]
         for subject, length in zip("abcdefghi", (7, 6, 5, 4, 4, 3, 2, 1, 1), strict=True)
     }
-    say(shop, "c", "parked", via=shop.email)
+    say(shop, "c", "deferred", via=shop.email)
     for old, new in "ba", "ca", "hg", "ig":
         successor = last[new]["finding"]["id"]
         change(shop, last[old], lambda log, one, id=successor: retire(log, one, at=log.now, successor=id))

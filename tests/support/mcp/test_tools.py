@@ -164,7 +164,7 @@ def test_two_racing_agents_refund_once(shop, mcp):
 
 def test_a_reader_pages_through_the_whole_memory_in_process(shop, in_process):
     first, second = shop.set_fact("Leeds")["finding"], shop.set_fact("York")["finding"]
-    parked = [shop.set_fact(town, via=shop.email)["finding"] for town in ("Hull", "Bath", "Ely")]
+    deferred = [shop.set_fact(town, via=shop.email)["finding"] for town in ("Hull", "Bath", "Ely")]
     for number in range(3):
         shop.put_case(f"c{number}")
     reader = in_process(shop.reader)
@@ -177,6 +177,6 @@ def test_a_reader_pages_through_the_whole_memory_in_process(shop, in_process):
     assert sorted(one["status"] for one in findings.values()) == ["deferred"] * 3 + ["live", "superseded"]
     assert findings[first["id"]]["superseded_by"] == second["id"]
     assert {one["chain"] for one in findings.values()} == {first["id"]}
-    assert {one["incoming"] for one in everything("list_conflicts")} == {one["id"] for one in parked}
+    assert {one["incoming"] for one in everything("list_conflicts")} == {one["id"] for one in deferred}
     assert sorted(one["ref"] for one in everything("list_cases")) == ["c0", "c1", "c2"]
     assert {one["id"] for one in everything("get_finding_history", id=first["id"])} == findings.keys()

@@ -45,15 +45,15 @@ def test_a_change_for_guests_does_not_retire_what_holds_for_members(shop, librar
     assert sorted(shop.live()) == [returns_in(21), returns_in(90)]
 
 
-@pytest.mark.parametrize(("authority", "parked"), [(0, 0), (50, 1)])
-def test_like_steps_of_different_procedures_both_stand_unless_staff_rank_the_files(shop, library, authority, parked):
+@pytest.mark.parametrize(("authority", "deferred"), [(0, 0), (50, 1)])
+def test_like_steps_of_different_procedures_both_stand_unless_staff_rank_the_files(shop, library, authority, deferred):
     shop.command("set_source", "b.md", "--authority", authority)
     library.write("a.md", "# Replacements\n\nSend the parcel by courier.")
     library.write("b.md", "# Samples\n\nSend the parcel by post.")
 
     library.research("How should a parcel be sent?")
 
-    assert (len(shop.live()), len(shop.live(status="deferred"))) == (2 - parked, parked)
+    assert (len(shop.live()), len(shop.live(status="deferred"))) == (2 - deferred, deferred)
 
 
 @pytest.mark.parametrize("authority", [0, 50])

@@ -75,7 +75,7 @@ def test_only_related_live_claims_are_injected_and_before_anything_else(shop, li
     assert run["answer"] == f"{returns_in(21)} [handbook]"
 
 
-def test_the_same_question_again_adds_nothing_even_where_a_claim_lost_or_was_parked(shop, library):
+def test_the_same_question_again_adds_nothing_even_where_a_claim_lost_or_was_deferred(shop, library):
     for name, days, authority in (("old.md", 14, 10), ("policy.md", 30, 90), ("rumour.md", 60, 0)):
         shop.command("set_source", name, "--authority", authority)
         library.write(name, returns_in(days))
@@ -123,7 +123,7 @@ def test_equal_sources_are_settled_by_their_dates_and_otherwise_by_a_person(shop
     assert shop.live(status="deferred") == [DELIVERY_COSTS.replace("3.95", "4.95")]
 
 
-def test_a_weak_source_gives_way_if_it_is_older_and_is_parked_if_it_is_newer(shop, library):
+def test_a_weak_source_gives_way_if_it_is_older_and_is_deferred_if_it_is_newer(shop, library):
     for name, year, days, authority in (("a.md", 2026, 60, 20), ("b.md", 2025, 30, 90), ("c.md", 2024, 14, 20)):
         shop.command("set_source", name, "--authority", authority)
         library.write(name, f"Updated: {year}-01-15\n\n{returns_in(days)}")
