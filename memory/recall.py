@@ -3,10 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from uuid import UUID
 
 import msgspec
 
-from memory.embedding.embedders import ModelChanged, across_model_change, embedder_for, model_notice, start_embedding
+from memory.embedding.embedders import (
+    Embedder,
+    ModelChanged,
+    across_model_change,
+    configured_embedder,
+    embedder_for,
+    model_notice,
+    start_embedding,
+)
 from memory.erasure import forget_late_traces
 from memory.findings.reading import position_at
 from memory.gate import best
@@ -27,6 +36,8 @@ from recall_site.models import Customer
 from recall_site.monitoring.metrics import RECALLS
 
 EMPTY = "EMPTY"
+
+_last_models: dict[UUID, str] = {}
 
 
 @dataclass(frozen=True)
@@ -58,13 +69,15 @@ def recall(
     # words of one that names a customer, so they are not kept.
     traced_for = "" if read_timestamp or is_a_look else customer
     is_redacted = _is_erased(known) or traced_for != customer
-    embedder = embedder_for(read_head(tenant_id))
+    embedder = _likely_embedder(tenant_id)
     vector = start_embedding(embedder, query, is_kept=not is_redacted)
     shelves = sorted(set(kinds)) + ([customer_shelf(known.id)] if known and Kind.FINDING in kinds else [])
     with snapshot():
         head = read_head(tenant_id)
         if not head.accepts(embedder.name):
+            _last_models.pop(tenant_id, None)
             raise ModelChanged
+        _last_models[tenant_id] = embedder.name
         gate, now = replace(current_gate(tenant_id), read_timestamp=read_timestamp), head.clock()
         position = position_at(head, read_timestamp)
         search = Search(tenant_id, embedder.name, position, shelves, run, vector, k, read_timestamp or now)
@@ -99,6 +112,12 @@ def recall(
             forget_late_traces(tenant_id, [trace.customer_digest])
     RECALLS.record_on_commit(trace.status)
     return Recollection(trace, recalled, model_notice(head))
+
+
+def _likely_embedder(tenant_id: UUID) -> Embedder:
+    """A tenant's model seldom changes, so embedding starts without a read. The snapshot then checks the guess."""
+    configured = configured_embedder()
+    return configured if _last_models.get(tenant_id) == configured.name else embedder_for(read_head(tenant_id))
 
 
 def _is_erased(customer: Customer | None) -> bool:

@@ -43,8 +43,6 @@ def fill(store: Callable[[range], None], numbers: range) -> None:
 
 
 def store_cases(numbers: range, tenant: str = DEFAULT_TENANT) -> None:
-    """As `import_cases --verified` would."""
-    caller = Caller.operator(ensure_tenant(name=tenant), "import_cases")
     drafts = [
         CaseDraft(
             case["case_id"],
@@ -56,6 +54,12 @@ def store_cases(numbers: range, tenant: str = DEFAULT_TENANT) -> None:
         )
         for case in map(synthetic.case, numbers)
     ]
+    store_drafts(drafts, tenant)
+
+
+def store_drafts(drafts: list[CaseDraft], tenant: str = DEFAULT_TENANT) -> None:
+    """As `import_cases` would."""
+    caller = Caller.operator(ensure_tenant(name=tenant), "import_cases")
     embedder = KeptEmbedder([draft.problem for draft in drafts])
     vectors = [Embedded(embedder, embedder.embed(draft.problem)) for draft in drafts]
     write_log(caller.tenant_id, lambda log: apply_cases(log, caller, drafts, vectors))

@@ -1,7 +1,7 @@
 """How far the vector index's top five agree with exact search, for a large tenant and small ones in its table."""
 
+import random
 from collections.abc import Callable, Iterator
-from functools import partial
 from itertools import islice
 from statistics import mean
 
@@ -10,9 +10,11 @@ import numpy as np
 from benchmarks.harness import kept_vectors, synthetic
 from benchmarks.harness.agent import Agent
 from benchmarks.harness.bench import Bench
+from benchmarks.harness.csv_files import read_csv
 from benchmarks.harness.figures import AtLeast, Baseline, Figure
-from benchmarks.harness.filling import store_cases
+from benchmarks.harness.filling import store_cases, store_drafts
 from benchmarks.harness.measuring import in_process
+from memory.drafts import CaseDraft
 from memory.log import read_head
 from memory.models import Embedding, Kind, Term, Version
 from memory.search.nearest import EXACT_SEARCH_ROWS, nearest
@@ -25,9 +27,16 @@ REPEATS = 5
 QUERIES_PER_REPEAT = 100
 SMALLEST_INDEXED, TINY = EXACT_SEARCH_ROWS + 1, 20
 TIE = 1e-6
+PUBLIC_SETS = ("banking77", "bitext", "hint3")
 
 
 def run(bench: Bench) -> Iterator[Figure]:
+    yield from on_synthetic_text(bench)
+    if bench.data and not bench.is_quick:
+        yield on_public_text(bench)
+
+
+def on_synthetic_text(bench: Bench) -> Iterator[Figure]:
     size, queries = bench.large, list(islice(synthetic.queries(), bench.rounds(REPEATS) * QUERIES_PER_REPEAT))
     # The small tenants' cases are of the same kinds as the large one's, so that its rows crowd theirs in the index.
     others = {"small": range(size, size + SMALLEST_INDEXED), "tiny": range(size, size + TINY)}
@@ -35,19 +44,41 @@ def run(bench: Bench) -> Iterator[Figure]:
         for tenant, numbers in others.items():
             process.submit(add_tenant, tenant, numbers).result()
         search = in_process(process, nearest_texts)
-        agreement = _judge(range(size), queries)
+        agreement = _judge(_texts(range(size)), queries)
         mem0 = Baseline("Mem0's index", agreement(peer.call("nearest", queries, K)))
-        figure = partial(Figure, target=AtLeast(0.97), is_absolute=True)
-        name = "The index's top five against exact search"
-        yield figure(f"{name}, {size:,} cases", agreement(search(DEFAULT_TENANT, queries)), baseline=mem0)
+        yield _figure(f"{size:,} cases", agreement(search(DEFAULT_TENANT, queries)), baseline=mem0)
         for tenant, numbers in others.items():
-            yield figure(
-                f"{name}, {len(numbers):,} cases beside them", _judge(numbers, queries)(search(tenant, queries))
+            yield _figure(
+                f"{len(numbers):,} cases beside them", _judge(_texts(numbers), queries)(search(tenant, queries))
             )
+
+
+def on_public_text(bench: Bench) -> Figure:
+    """It holds many near-duplicates, which an index finds harder than the synthetic text."""
+
+    def read(file: str) -> list[str]:
+        rows = (row for name in PUBLIC_SETS for row in read_csv(bench.data_set(name) / file))
+        return list(dict.fromkeys(row["text"].strip() for row in rows))
+
+    texts, queries = read("cases.csv"), random.Random(0).sample(read("queries.csv"), 2 * REPEATS * QUERIES_PER_REPEAT)
+    for first in range(0, len(texts), kept_vectors.BLOCK_TEXTS):
+        block = texts[first : first + kept_vectors.BLOCK_TEXTS]
+        store_drafts([CaseDraft(str(place), text) for place, text in enumerate(block, first)])
+    _refresh_statistics()
+    return _figure(f"{len(texts):,} public texts", _judge(texts, queries)(nearest_texts(DEFAULT_TENANT, queries)))
+
+
+def _figure(size: str, values: list[float], baseline: Baseline | None = None) -> Figure:
+    name = f"The index's top five against exact search, {size}"
+    return Figure(name, values, "", baseline, AtLeast(0.97), is_absolute=True)
 
 
 def add_tenant(tenant: str, numbers: range) -> None:
     store_cases(numbers, tenant)
+    _refresh_statistics()
+
+
+def _refresh_statistics() -> None:
     dialect().refresh_statistics([model._meta.db_table for model in (Version, Embedding, Term)])
 
 
@@ -61,9 +92,12 @@ def nearest_texts(tenant: str, queries: list[str]) -> list[list[str]]:
     return found
 
 
-def _judge(cases: range, queries: list[str]) -> Callable[[list[list[str]]], list[float]]:
+def _texts(cases: range) -> list[str]:
+    return [synthetic.case(number)["problem"] for number in cases]
+
+
+def _judge(texts: list[str], queries: list[str]) -> Callable[[list[list[str]]], list[float]]:
     """NumPy does the exact search. A result agrees if it is as near as the exact fifth, so a tie is no miss."""
-    texts = [synthetic.case(number)["problem"] for number in cases]
     rows = {text: row for row, text in enumerate(texts)}
     cosines = kept_vectors.vectors_of(queries) @ kept_vectors.vectors_of(texts).T
 

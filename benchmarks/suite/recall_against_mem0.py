@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 
 from benchmarks.harness import synthetic
 from benchmarks.harness.agent import Agent
@@ -14,6 +14,7 @@ K = 5
 REPEATS = 9
 ROUNDS_PER_REPEAT = 5  # A round is too short to have a p95 of its own.
 QUERIES_PER_ROUND = 20
+CUSTOMERS_FINDINGS = 3
 
 
 def run(bench: Bench) -> Iterator[Figure]:
@@ -23,24 +24,40 @@ def run(bench: Bench) -> Iterator[Figure]:
 
 def compare(bench: Bench, size: int) -> Iterator[Figure]:
     with bench.pair(cases=size) as (install, peer), install.process() as process:
+        process.submit(meet_customer).result()
         ways: dict[str, Callable[[list[str]], list[float]]] = {
             "Recall": in_process(process, time_recalls),
+            "For a customer": in_process(process, time_customers_recalls),
             "Mem0": partial(peer.call, "time_searches", k=K),
         }
-        sides = {name: in_rounds(way, synthetic.queries(), QUERIES_PER_ROUND) for name, way in ways.items()}
+        # Recall's two sides share an embedding cache, so they must not share a query.
+        queries = {name: islice(synthetic.queries(), int(name == "For a customer"), None, 2) for name in ways}
+        sides = {name: in_rounds(way, queries[name], QUERIES_PER_ROUND) for name, way in ways.items()}
         times = interleave(sides, rounds=bench.rounds(REPEATS) * ROUNDS_PER_REPEAT, warm_up=2 * ROUNDS_PER_REPEAT)
         scans = peer.call("index_scans")
     if not bench.is_quick and min(scans.values()) < len(times["Mem0"]) * QUERIES_PER_ROUND:
         raise RuntimeError(f"Mem0 searched without its indexes, so the comparison is unfair: {scans}.")
-    for percent in (50, 95):
-        ours, theirs = (_of_each_repeat(times[name], percent) for name in ways)
-        yield Figure(
-            f"A recall at {size:,} cases, p{percent}", ours, " ms", Baseline("Mem0's search", theirs), AtMost(1)
-        )
+
+    def figure(name: str, side: str, percent: int, target: AtMost | None = None) -> Figure:
+        mem0 = Baseline("Mem0's search", _of_each_repeat(times["Mem0"], percent))
+        ours = _of_each_repeat(times[side], percent)
+        return Figure(f"{name} at {size:,} cases, p{percent}", ours, " ms", mem0, target)
+
+    yield from (figure("A recall", "Recall", percent, AtMost(1)) for percent in (50, 95))
+    yield figure("A recall of a customer's findings too,", "For a customer", 50)
+
+
+def meet_customer() -> None:
+    for number in range(CUSTOMERS_FINDINGS):
+        Agent().remember(synthetic.keyed_finding(number) | {"customer": synthetic.customer(0)})
 
 
 def time_recalls(queries: list[str]) -> list[float]:
     return milliseconds(partial(Agent().recall, k=K), queries)
+
+
+def time_customers_recalls(queries: list[str]) -> list[float]:
+    return milliseconds(partial(Agent().recall, k=K, customer=synthetic.customer(0)), queries)
 
 
 def _of_each_repeat(rounds: list[list[float]], percent: int) -> list[float]:

@@ -20,7 +20,7 @@ from recall_site.db.prepared import Param, Params, Prepared
 from recall_site.errors import Refused
 
 # A longer query is a sentence, and its meaning ranks better than its words.
-MAX_QUERY_KEYWORDS = 3
+MAX_QUERY_KEYWORDS, MAX_QUERY_WORDS = 3, 12
 MAX_QUERY_NUMBERS = 5
 
 _HELD = Prepared(lambda: Version.objects.filter(held_at(Param("position")), memory_id__in=Params("ids")))
@@ -106,7 +106,8 @@ class Search:
 
     def _by_keywords_and_links(self, query: str, shelves: Sequence[str]) -> set[UUID]:
         found: set[UUID] = set()
-        if not self.hits and 0 < len(keys := terms.keyword_keys(self.tenant_id, query)) <= MAX_QUERY_KEYWORDS:
+        may_be_keywords = not self.hits and len(query.split()) <= MAX_QUERY_WORDS
+        if may_be_keywords and 0 < len(keys := terms.keyword_keys(self.tenant_id, query)) <= MAX_QUERY_KEYWORDS:
             found |= terms.having_all(keys, shelves)
         for hit in self.hits:
             found.update(map(UUID, hit.version.links))

@@ -61,6 +61,17 @@ def test_the_old_model_serves_until_an_interrupted_run_has_been_finished(shop, s
     assert "already embedded" in shop.command("reembed")
 
 
+def test_a_server_that_still_has_the_old_setting_follows_the_move(shop, settings, other_model):
+    shop.recall(QUERY)
+    settings.RECALL_EMBEDDING_MODEL = other_model
+    shop.command("reembed")
+    settings.RECALL_EMBEDDING_MODEL = local.DEFAULT_MODEL
+
+    recall = shop.recall(QUERY)
+
+    assert (len(recall["results"]), ok(shop.reader.get(f"traces/{recall['trace']}"))["model"][:5]) == (5, "onnx-")
+
+
 def test_it_can_move_back(shop, settings, other_model):
     shop.recall(QUERY)
     for model, ref in ((other_model, "made later"), (local.DEFAULT_MODEL, "made last")):

@@ -13,6 +13,7 @@ from recall_site.limits import LOCK_TIMEOUT_SECONDS
 FAIRNESS_LOCK_ID = int.from_bytes(b"recall")
 OLDEST_PGVECTOR = (0, 8)
 PRED_LOCKS_PER_PAGE = 31
+SEARCH_BREADTH = 80  # Narrower misses too much of real text, and wider is slower than Mem0: see docs/benchmarks.md.
 
 
 class PostgreSQL(Dialect):
@@ -28,7 +29,7 @@ class PostgreSQL(Dialect):
             # JIT takes longer than any query here, and a sort that is merely discouraged would set it off.
             cursor.execute(
                 f"SET lock_timeout = '{LOCK_TIMEOUT_SECONDS}s'; SET jit = off; "
-                "SET hnsw.iterative_scan = relaxed_order; SET hnsw.ef_search = 200"
+                f"SET hnsw.iterative_scan = relaxed_order; SET hnsw.ef_search = {SEARCH_BREADTH}"
             )
 
     @contextmanager
