@@ -40,5 +40,5 @@ def checked_time(moment: datetime) -> datetime:
     return moment.astimezone(UTC)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -42,8 +42,9 @@ class Erasure:
             "These belong to other customers and were left, although they name this one": forgotten.mentioned_in,
             "People have written of them in these files of the vault, which were left": self.files_left,
         }
+        memories = counted(len(forgotten.memory_ids), "case or finding", "cases or findings")
         return [
-            f"Erased the customer, and their text in {len(forgotten.memory_ids):,} cases or findings, "
+            f"Erased the customer, and their text in {memories}, "
             f"{counted(self.conversations, 'conversation')}, "
             f"{counted(forgotten.traces, 'trace')} and {counted(self.decisions, 'decision')}.",
             *(f"{what}: {one_line(', '.join(names), 2000)}" for what, names in left.items() if names),

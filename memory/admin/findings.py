@@ -12,6 +12,7 @@ from memory.admin.filters import AsOfFilter, StatusFilter, UnverifiedFilter
 from memory.admin.memories import MAX_HISTORY_SHOWN, MemoryAdmin
 from memory.findings.reading import history
 from memory.models import Conflict, Finding, Kind, Status, Version
+from recall_site.text import one_line
 
 TONES = {Status.LIVE: "good", Status.SCHEDULED: "warning", Status.DEFERRED: "warning"}
 
@@ -65,7 +66,10 @@ class FindingAdmin(MemoryAdmin):
     @admin.display
     def finding(self, finding: Any) -> str:
         is_retired = finding.status_at(finding.moment) == Status.SUPERSEDED
-        return format_html("<s>{}</s>", finding) if is_retired else str(finding)
+        text = format_html("<s>{}</s>", finding) if is_retired else str(finding)
+        if not finding.title:
+            return text
+        return format_html('{}<div class="quiet">{}</div>', text, one_line(finding.title, 80))
 
     @admin.display
     def status(self, finding: Any) -> str:

@@ -180,7 +180,9 @@ class Version(TenantRecord, History):
         ]
 
     def __str__(self) -> str:
-        return one_line(self.title or self.text, 80) or self.ref
+        # A finding's title is often only its document's heading, which its rivals share.
+        words = self.text if self.kind == Kind.FINDING else self.title or self.text
+        return one_line(words, 80) or self.ref
 
     @property
     def is_current(self) -> bool:

@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
+from rich.filesize import decimal
 
 from recall_site.management.base import RecallCommand
 from recall_site.text import counted
@@ -19,7 +20,7 @@ class Command(RecallCommand):
             taken = take_backup(path=options["file"], progress=progress)
         self.stdout.write(
             f"Backed up {counted(sum(taken.rows.values()), 'row')} as of {taken.at:%Y-%m-%d %H:%M:%S} UTC "
-            f"to {options['file']} ({options['file'].stat().st_size / 1e6:,.1f} MB)."
+            f"to {options['file']} ({decimal(options['file'].stat().st_size)})."
         )
         if taken.rows.get("ledger_connection"):
             self.stdout.write("Its connections can be read only with this install's secret key. Keep that as well.")

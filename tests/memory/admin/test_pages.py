@@ -82,6 +82,16 @@ def test_a_chain_says_how_each_claim_ended(shop):
     assert ("“The depot is in Bath” replaced it" in page, f"{CONFLICTS}{deferred['conflict']}/" in page) == (True, True)
 
 
+def test_findings_under_one_heading_are_told_apart_by_what_they_say(shop):
+    first = shop.set_fact("York", title="Handbook")
+    shop.set_fact("Bath", title="Handbook")
+
+    listed, page = shop.admin("viewer").get(FINDINGS).text, page_of(shop, FINDINGS, first["finding"]["id"])
+
+    assert "<s>The depot is in York</s>" in listed
+    assert "“The depot is in Bath” replaced it" in page
+
+
 def test_a_claim_may_end_with_no_successor(shop, tmp_path):
     library = Library(shop, tmp_path / "sources")
     library.write("policy.md", returns_in(30))
