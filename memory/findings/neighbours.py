@@ -118,15 +118,19 @@ def as_they_stand(new: Version, memory_ids: Collection[UUID]) -> list[Version]:
     """With, for a late arrival, the retired predecessors that were true in its time."""
     if not memory_ids:
         return []
-    findings = accepted_findings(new.tenant_id).filter(Q(subject_key=new.subject_key) if new.subject else Q())
-    findings = findings.filter(customer=new.customer_id)
-    found = {one.memory_id: one for one in findings.filter(memory_id__in=memory_ids)}
+
+    def matching(**lookup: Any) -> list[Version]:
+        findings = accepted_findings(new.tenant_id).filter(customer=new.customer_id, **lookup)
+        # The subject is checked here, for the same reason as in `_about`.
+        return [one for one in findings if not new.subject or one.subject_key == new.subject_key]
+
+    found = {one.memory_id: one for one in matching(memory_id__in=memory_ids)}
     frontier = list(found.values())
     for _ in range(MAX_CHAIN_STEPS):
         later = [one.memory_id for one in frontier if one.valid_from > new.valid_from]  # type: ignore[operator]
         if not later:
             break
-        earlier = findings.filter(superseded_by__in=later, valid_to__gt=new.valid_from)
+        earlier = matching(superseded_by__in=later, valid_to__gt=new.valid_from)
         frontier = [one for one in earlier if one.memory_id not in found]
         found |= {one.memory_id: one for one in frontier}
     return list(found.values())

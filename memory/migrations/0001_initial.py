@@ -559,7 +559,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="version",
-            index=models.Index(fields=["subject_key", "attribute_key", "valid_to"], name="version_by_subject"),
+            index=models.Index(
+                fields=["tenant", "kind", "subject_key", "attribute_key", "valid_to", "position"],
+                name="version_by_subject",
+            ),
         ),
         migrations.AddIndex(
             model_name="version",
@@ -571,7 +574,7 @@ class Migration(migrations.Migration):
             model_name="version",
             index=models.Index(
                 condition=models.Q(("superseded_by__isnull", False)),
-                fields=["superseded_by"],
+                fields=["tenant", "kind", "superseded_by"],
                 name="version_by_successor",
             ),
         ),
