@@ -12,7 +12,7 @@ from benchmarks.harness.figures import AtLeast, Baseline, Figure
 from benchmarks.harness.measuring import in_rounds, interleave, per_second
 from benchmarks.harness.server import serving
 
-ROUNDS = 11
+ROUNDS = 25
 CLAIMS_PER_ROUND = 80
 CLAIMS = (ROUNDS + 1) * CLAIMS_PER_ROUND
 ORDERS = 3 * CLAIMS
