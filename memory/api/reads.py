@@ -54,7 +54,10 @@ def list_cases(viewpoint: Viewpoint, head: LogHead, position: int, query: dict[s
 
 @_of_one_moment
 def get_case(viewpoint: Viewpoint, head: LogHead, position: int, ref: str) -> Answer:
-    return responses.case(viewpoint.find(_cases(viewpoint, position), ref=ref.strip()))
+    cases = _cases(viewpoint, position)
+    if position == head.position:
+        cases = cases.filter(replaced_position=None)  # Only current versions are indexed by ref.
+    return responses.case(viewpoint.find(cases, ref=ref.strip()))
 
 
 def _findings_open_to(viewpoint: Viewpoint) -> Q:

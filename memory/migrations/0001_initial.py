@@ -559,10 +559,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="version",
-            index=models.Index(
-                fields=["tenant", "kind", "subject_key", "attribute_key", "valid_to", "position"],
-                name="version_by_subject",
-            ),
+            index=models.Index(fields=["subject_key", "attribute_key", "valid_to"], name="version_by_subject"),
         ),
         migrations.AddIndex(
             model_name="version",
@@ -574,7 +571,7 @@ class Migration(migrations.Migration):
             model_name="version",
             index=models.Index(
                 condition=models.Q(("superseded_by__isnull", False)),
-                fields=["tenant", "kind", "superseded_by"],
+                fields=["superseded_by"],
                 name="version_by_successor",
             ),
         ),

@@ -162,16 +162,10 @@ class Version(TenantRecord, History):
             models.Index(fields=["customer"], name="version_by_customer"),
             models.Index(fields=["tenant", "kind", "memory_id"], name="version_by_kind"),
             models.Index(fields=["tenant", "recorded_at"], name="version_by_time"),
-            # With no statistics, SQLite would rather walk a tenant's findings than use an index without the tenant.
-            models.Index(
-                fields=["tenant", "kind", "subject_key", "attribute_key", "valid_to", "position"],
-                name="version_by_subject",
-            ),
+            models.Index(fields=["subject_key", "attribute_key", "valid_to"], name="version_by_subject"),
             models.Index(fields=["chain_id"], condition=Q(chain_id__isnull=False), name="version_by_chain"),
             models.Index(
-                fields=["tenant", "kind", "superseded_by"],
-                condition=Q(superseded_by__isnull=False),
-                name="version_by_successor",
+                fields=["superseded_by"], condition=Q(superseded_by__isnull=False), name="version_by_successor"
             ),
             models.Index(fields=["run", "tenant"], name="version_by_run"),
             # For the console's lists and their filters.

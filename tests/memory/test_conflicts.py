@@ -166,7 +166,7 @@ def test_conflicts_are_resolved_in_a_browser_by_keyboard_and_a_double_click_answ
     page.keyboard.press("Enter")
     page.get_by_text("<b>chat</b>").wait_for()
     assert page.locator(".sides del, .sides ins").all_inner_texts() == ["30", "14"]
-    tab_to(page.get_by_label("Merged claim"))
+    tab_to(page.get_by_label("Merged finding"))
     page.keyboard.press("Control+A")
     page.keyboard.type("Returns take 30 days, or 14 in a sale")
     tab_to(page.get_by_role("button", name="Merge"))

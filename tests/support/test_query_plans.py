@@ -1,29 +1,31 @@
-"""SQLite plans with no statistics, so an index added for one page can turn an agent's look-up into a scan."""
+"""SQLite gathers no statistics, so an index added for one page can turn an agent's look-up into a scan."""
 
 import re
 
 import pytest
 from django.db import connection
 
-from tests.harness.shop import ANN, days_ago
+from tests.harness.shop import ANN, days_ago, ok
 
 pytestmark = pytest.mark.only("sqlite")
 
 # A subquery's table is named U0, V0 and so on.
 GROWING = r"(memory_(version|embedding|term|trace)|ledger_(order|orderline|decision|refund)|[U-W]\d)"
-WALKS = re.compile(rf"SCAN {GROWING}\b|SEARCH {GROWING} .*\(tenant_id=\?( AND kind=\?( AND subject_key=\?)?)?\)")
+WHOLE_SHOP = r"\(tenant_id=\?( AND kind=\?( AND subject_key=\?)?)?( AND position[<>]\?)*\)"
+WALKS = re.compile(rf"SCAN {GROWING}\b|SEARCH {GROWING} .*{WHOLE_SHOP}")
 
 
 def work_as_agents_do(shop):
     for town in ("York", "Bath", "Bath"):
         written = shop.set_fact(town)
-    shop.history(written)
+    ok(shop.email.get(f"findings/{written['finding']['id']}/history"))
     shop.remember("The depot opens at nine", subject="depot")
     shop.remember("The depot opens at ten", subject="depot", valid_from=days_ago(9))
     shop.remember("Returns take 30 days")
     shop.remember("Lives in York", customer=ANN, subject="home", attribute="town", value="York")
     for resolution in ("Refunded", "Replaced"):
-        shop.put_case(resolution=resolution)
+        shop.put_case("mirror", resolution=resolution)
+    ok(shop.email.get("cases/mirror"))
     for query in ("depot", "returns days", "Order 1001 came with a cracked mirror"):
         trace = shop.recall(query, customer=ANN)["trace"]
     for line in ("mug", "teapot"):

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -97,6 +97,9 @@ class Dialect:
 
     def refresh_statistics(self, tables: Sequence[str]) -> None:
         """After a bulk load, so that the planner does not go on treating the tables as empty."""
+
+    def assume_statistics(self, table: str, *, distinct_values: Mapping[str, int]) -> None:
+        """For a planner that gathers none: that the table is large, and nearly unique in every other column."""
 
     def drop_old_pages(self) -> None:
         """After an erasure, where old copies of rows are ours to remove."""

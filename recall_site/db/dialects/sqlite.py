@@ -1,5 +1,5 @@
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
@@ -11,6 +11,8 @@ from recall_site.db.reading import is_read_only
 from recall_site.limits import LOCK_TIMEOUT_SECONDS
 
 SYNCHRONOUS_FULL = 2
+# More rows than SQLite takes any other table to have, so that a join starts from the other.
+ASSUMED_ROWS, ASSUMED_PARTIAL_ROWS, ASSUMED_MATCHES = 10_000_000, 1_000_000, 2
 
 
 class SQLite(Dialect):
@@ -54,6 +56,19 @@ class SQLite(Dialect):
 
     def takes_writes(self) -> bool:
         return not run("PRAGMA query_only")[0] and os.access(connection.settings_dict["NAME"], os.W_OK)
+
+    def assume_statistics(self, table: str, *, distinct_values: Mapping[str, int]) -> None:
+        # Written and not measured, so that a plan never depends on how much a shop held on the day.
+        run("ANALYZE sqlite_schema")  # It makes sqlite_stat1, and reads it.
+        run("DELETE FROM sqlite_stat1 WHERE tbl = %s", [table])
+        partial = run("SELECT name FROM pragma_index_list(%s) WHERE partial", [table])
+        for index in run("SELECT name FROM pragma_index_list(%s)", [table]):
+            rows = [ASSUMED_PARTIAL_ROWS if index in partial else ASSUMED_ROWS]  # Then how many match each prefix.
+            for column in run("SELECT name FROM pragma_index_info(%s) ORDER BY seqno", [index]):
+                rows.append(max(rows[-1] // distinct_values.get(column, ASSUMED_ROWS), ASSUMED_MATCHES))
+            statistics = f"{' '.join(map(str, rows))} noskipscan"
+            run("INSERT INTO sqlite_stat1 VALUES (%s, %s, %s)", [table, index, statistics])
+        run("ANALYZE sqlite_schema")
 
     def drop_old_pages(self) -> None:
         run("PRAGMA wal_checkpoint(TRUNCATE)")
