@@ -12,6 +12,7 @@ from django.db import DataError, IntegrityError, ProgrammingError
 
 from ledger.recovery import start_recovery
 from memory.models import LogHead
+from memory.statistics import assume_statistics
 from memory.vault.folder import folder_of
 from recall_site.db.dialects import dialect
 from recall_site.db.dialects.bulk import bulk
@@ -68,6 +69,7 @@ def _fill(file: IO[bytes], checked: Checked, progress: Progress) -> None:
     running = load(file, checked, progress("Rows", sum(checked.rows.values())))
     if not checked.schema.is_latest:
         call_command("migrate", verbosity=0, interactive=False)
+    assume_statistics()
     for tenant_id in Tenant.objects.values_list("id", flat=True):
         _hold(tenant_id, checked.header.taken_at, was_running=tenant_id in running)
     target.unmark()

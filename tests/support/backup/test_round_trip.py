@@ -95,6 +95,8 @@ def test_every_value_comes_back_and_the_shop_works(used, databases):
     assert BROKEN_MIRROR in json.dumps(used.recall())
     assert User.objects.create_user("next").id > max(used.contents["User"])
     assert stat.S_IMODE(used.backup.stat().st_mode) == 0o600
+    if connection.vendor == "sqlite":
+        assert connection.cursor().execute("SELECT 1 FROM sqlite_stat1 WHERE idx = 'version_listed'").fetchall()
 
 
 @pytest.mark.sqlite
