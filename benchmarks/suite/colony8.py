@@ -92,7 +92,7 @@ def _figures(set_up: SetUp, manner: str, facts: list[Fact], rounds: list[list[li
         [100 * (len(facts) - len(some)) / len(facts) for some in wrong],
         "%",
         target=AtLeast(set_up.target, every_time=True),
-        note=f"Wrong at worst: {shapes}. In {beside}, the answer is live beside another claim." if worst else "",
+        note=f"Wrong at worst: {shapes}. In {beside}, the answer is live beside another finding." if worst else "",
     )
     emptied = [live.count([]) for live in rounds]
-    yield Figure(f"{set_up.name}, {manner}: left with no live claim", emptied, target=AtMost(0, every_time=True))
+    yield Figure(f"{set_up.name}, {manner}: left with no live finding", emptied, target=AtMost(0, every_time=True))
