@@ -41,6 +41,8 @@ def test_serve_pays_survives_a_killed_worker_tells_staff_and_leaves_no_process_b
         model.objects.exclude(tenant=shop.tenant).update(next_attempt_at=None)
     received, port = mailbox
     shop.command("connect", "staff-email", "--to", "staff@example.com")
+    # A reconcile at the worker's start could find the refund at Stripe, and settle it before the kill.
+    Connection.objects.filter(kind=Connection.Kind.STRIPE).update(next_run_at=timezone.now() + timedelta(days=1))
     paid, may_answer = threading.Event(), threading.Event()
     stripe.before_answer = lambda: (paid.set(), may_answer.wait(60))
     answer = shop.claim("mug")
