@@ -44,7 +44,7 @@ def test_each_list_makes_a_fixed_number_of_queries(shop):
     assert {path: count(path) for path in LISTS} == before
 
 
-@pytest.mark.sqlite
+@pytest.mark.only("sqlite")
 @pytest.mark.parametrize(
     ("path", "index"),
     [

@@ -28,6 +28,7 @@ REWRITES = {
     r"(ALTER TABLE \w+) SET LOCALITY REGIONAL BY ROW": rf"\1 ADD COLUMN IF NOT EXISTS crdb_region text DEFAULT '{GATEWAY}'",
     r"(ALTER TABLE \w+) SET LOCALITY REGIONAL BY ROW AS (\w+)": r"\1 ALTER COLUMN \2 SET NOT NULL",
     r"ALTER TABLE \w+ SET LOCALITY GLOBAL": NOTHING,
+    r"(DROP DATABASE .*) CASCADE": r"\1 WITH (FORCE)",
     r"UPDATE (\w+) (SET crdb_region = \S+) (WHERE .* LIMIT \d+)": r"UPDATE \1 \2 WHERE id IN (SELECT id FROM \1 \3)",
 }
 REWRITE_PATTERNS = {re.compile(pattern): replacement for pattern, replacement in REWRITES.items()}

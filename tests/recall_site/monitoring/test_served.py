@@ -17,7 +17,7 @@ from recall_site.limits import MAX_BODY_BYTES, MAX_RECALL_RESULTS
 from tests.harness.processes import Server
 from tests.harness.shop import Shop, claim_body
 
-pytestmark = pytest.mark.sqlite
+pytestmark = pytest.mark.only("sqlite")  # The failure comes from one of its triggers.
 
 MARK, METRICS_KEY, BURST = "marked-text", "marked-metrics-key", 30
 JSON = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
