@@ -20,6 +20,7 @@ from support.conversations.filing import file_conversation
 from support.models import Conversation
 from tests.harness.library import Library, returns_in
 from tests.harness.shop import ANN, PASSWORD, Shop, line
+from tests.harness.urls import routes
 
 SECRET = "xanadu"
 MARKUP = f"<img src=x onerror=alert(1)>{SECRET}"
@@ -83,14 +84,9 @@ def full(database, tmp_path_factory):
 
 
 def pages(shop):
-    def walk(patterns, prefix):
-        for one in patterns:
-            if hasattr(one, "url_patterns"):
-                yield from walk(one.url_patterns, prefix + str(one.pattern))
-            elif one.name and one.name not in (*OPEN_TO_ALL, "app_list"):
-                yield one, prefix + str(one.pattern)
-
-    for pattern, route in walk(admin.site.get_urls(), "/admin/"):
+    for pattern, route in routes(admin.site.get_urls(), "/admin/"):
+        if not pattern.name or pattern.name in (*OPEN_TO_ALL, "app_list"):
+            continue
         model_admin = getattr(pattern.callback, "model_admin", None)
         if pattern.name.startswith("auth_"):
             continue

@@ -187,7 +187,10 @@ def test_in_small_transactions_with_answers_before_their_questions_and_64_bit_id
         used.contents[name] for name in ("Decision", "Message", "Term")
     ]
     assert User.objects.get(groups__name="Night shift").id == next(iter(contents["Membership"].values()))[3]
-    assert User.objects.create_user("next").id not in contents["User"]  # CockroachDB's ids come from its clock.
+    next_id = User.objects.create_user("next").id
+    assert next_id not in contents["User"]
+    if connection.vendor != "cockroachdb":  # Its ids come from its clock.
+        assert next_id > max(contents["User"])
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ from tests.harness.fake_twilio import FakeTwilio
 from tests.harness.loopback import wait_until
 from tests.harness.processes import Server
 from tests.harness.shop import claim_body
+from tests.harness.urls import routes
 
 HEARD = 6  # More than the worker can think about at once.
 
@@ -44,16 +45,10 @@ def test_refunds_are_decided_and_paid_while_every_conversation_waits(shop, strip
         assert not Message.objects.filter(tenant=shop.tenant, author="agent").exists()
 
 
-def routes(resolver, prefix):
-    for one in resolver.url_patterns:
-        path = f"{prefix}{one.pattern}"
-        yield from routes(one, path) if hasattr(one, "url_patterns") else [(path, one.callback)]
-
-
 def test_every_api_view_that_can_wait_for_a_model_runs_on_the_waiting_threads():
     # A view leaves the middleware's transaction in order to call a model.
-    paths = [path for path, view in routes(get_resolver(), "/") if hasattr(view, "_non_atomic_requests")]
-    paths = [path for path in paths if path.startswith("/api/v1/")]
+    api = [(one, path) for one, path in routes(get_resolver().url_patterns, "/") if path.startswith("/api/v1/")]
+    paths = [path for one, path in api if hasattr(one.callback, "_non_atomic_requests")]
 
     assert "/api/v1/batches" in paths
     assert [path for path in paths if not path.startswith(WAITING_PATHS)] == []
