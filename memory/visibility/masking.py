@@ -5,7 +5,6 @@ is shaped like a name, an address or a reference. Hiding a word too many costs l
 """
 
 import re
-import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -16,6 +15,7 @@ from memory.models import Version
 from recall_site.customers.identifiers import EMAIL
 from recall_site.db.prepared import Params, Prepared
 from recall_site.models import Identifier
+from recall_site.values.text import folded
 
 MASK = "[…]"
 
@@ -61,19 +61,14 @@ class Particulars:
     delivery: set[str] = field(default_factory=set)  # The words of their addresses, recipients and tracking numbers.
 
     def add(self, text: str) -> None:
-        self.tokens.update(token.lstrip("#") for token in _TOKEN.findall(_plain(text)))
+        self.tokens.update(token.lstrip("#") for token in _TOKEN.findall(folded(text)))
 
     def are_in(self, token: str) -> bool:
-        folded = _plain(token)
-        words = _WORD.findall(folded)
+        plain = folded(token)
+        words = _WORD.findall(plain)
         if not (self.delivery.isdisjoint(words) or _MONEY_OR_SHARE.fullmatch(token)):
             return True
-        return folded.lstrip("#") in self.tokens or any(word in self.names or word in self.tokens for word in words)
-
-
-def _plain(text: str) -> str:
-    """Staff may type a name without its accents."""
-    return "".join(one for one in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(one))
+        return plain.lstrip("#") in self.tokens or any(word in self.names or word in self.tokens for word in words)
 
 
 def particulars_of(customer_ids: Collection[UUID]) -> dict[UUID | None, Particulars]:
@@ -82,7 +77,7 @@ def particulars_of(customer_ids: Collection[UUID]) -> dict[UUID | None, Particul
         return found
     for id, name, value, digest, is_first_holder in _IDENTIFIERS.rows(ids=customer_ids):
         mailbox = value.partition("@")[0] if EMAIL.fullmatch(value) else ""  # Often their name.
-        found[id].names.update(word for word in _WORD.findall(_plain(f"{name} {mailbox}")) if len(word) > 1)
+        found[id].names.update(word for word in _WORD.findall(folded(f"{name} {mailbox}")) if len(word) > 1)
         found[id].add(value)
         if is_first_holder:
             found[id].digests.add(digest)
@@ -96,7 +91,7 @@ def add_deliveries(customers: Mapping[UUID, Particulars]) -> None:
     """A small number says nothing alone, and may be a count. It is masked only beside the rest of an address."""
     for read in DELIVERY_DETAILS if customers else ():
         for id, text in read(list(customers)):
-            words = {one for one in _WORD.findall(_plain(text)) if len(one) > 1 and not _SMALL_NUMBER.fullmatch(one)}
+            words = {one for one in _WORD.findall(folded(text)) if len(one) > 1 and not _SMALL_NUMBER.fullmatch(one)}
             customers[id].delivery |= words - _NO_PART_OF_AN_ADDRESS
 
 
@@ -131,7 +126,7 @@ class _Sentences:
         ends = [0, *(token.end() for token in tokens)]
         self.gaps = [text[end : token.start()] for end, token in zip(ends, tokens, strict=False)]  # Before each word.
         self.theirs = {token.casefold() for token in _TOKEN.findall(theirs)}
-        self.their_address = set(_TOKEN.findall(_plain(" ".join(_GIVEN_ADDRESS.findall(theirs)))))
+        self.their_address = set(_TOKEN.findall(folded(" ".join(_GIVEN_ADDRESS.findall(theirs)))))
 
     def with_likely_particulars(self, known: list[bool]) -> list[bool]:
         hidden = [is_known or self._is_telling(at) for at, is_known in enumerate(known)]
@@ -149,7 +144,7 @@ class _Sentences:
     def _is_telling(self, at: int) -> bool:
         word, before = self.words[at], self.words[at - 1] if at else ""
         follows_a_label = bool(_LEADS_TO_A_NAME.fullmatch(before))
-        if _LINK_OR_HANDLE.search(word) or _plain(word) in self.their_address - _NO_PART_OF_AN_ADDRESS:
+        if _LINK_OR_HANDLE.search(word) or folded(word) in self.their_address - _NO_PART_OF_AN_ADDRESS:
             return True
         if any(map(str.isdigit, word)):
             if _MONEY_OR_SHARE.fullmatch(word):

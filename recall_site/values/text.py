@@ -23,6 +23,15 @@ def normalised(form: Literal["NFC", "NFKC"], text: str) -> str:
     return text if text.isascii() or _HEAP_OF_MARKS.search(text) else unicodedata.normalize(form, text)
 
 
+def folded(text: str) -> str:
+    """In small letters and without accents, which people often leave out."""
+    if (text := text.casefold()).isascii():
+        return text
+    # A letter at a time, so that no heap of accents is sorted only to be dropped.
+    parts = (part for letter in text for part in unicodedata.normalize("NFKD", letter))
+    return "".join(part for part in parts if not unicodedata.combining(part))
+
+
 def lower_ref(text: str) -> str:
     """İ is two characters in lower case, so it stays a capital where the ref would otherwise outgrow its column."""
     lower = text.lower()

@@ -8,7 +8,8 @@ from django.db.models import Case, Q, QuerySet, Value, When
 
 from ledger.models import Product
 from ledger.models.catalogue import sku_key
-from support.understanding.names import named_in, stems_of
+from ledger.rules.facts import Line
+from support.understanding.names import named_in, stems_of, variants_in
 
 MAX_VARIANTS = 200
 MAX_CANDIDATES = 200
@@ -26,6 +27,12 @@ class Catalogue:
             family = self._products().filter(key=sku_key(sku)).values("family")
             self._families[sku] = list(self._products().filter(family__in=family).order_by("id")[:MAX_VARIANTS])
         return self._families.get(sku, [])
+
+    def variants_meant(self, text: str, *, instead_of: Line) -> list[str]:
+        """The SKUs of the line's other variants that the text may ask for."""
+        family = self.family_of(instead_of.sku)
+        old = next((str(one) for one in family if one.key == sku_key(instead_of.sku)), instead_of.name)
+        return variants_in(text, {one.sku: str(one) for one in family}, instead_of=old)
 
     def with_skus(self, skus: Collection[str]) -> list[Product]:
         return list(self._products().filter(key__in=map(sku_key, skus)).order_by("id")) if skus else []

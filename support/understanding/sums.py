@@ -16,6 +16,7 @@ from babel.numbers import get_currency_name, get_currency_symbol
 from text_to_num import alpha2digit
 
 from recall_site.values.money import decimals
+from recall_site.values.text import normalised
 from support.understanding.form import StatedSum
 
 LANGUAGES = ("en", "de", "fr", "es", "pt", "it", "nl", "da")  # Those whose number words text2num reads.
@@ -107,7 +108,7 @@ def _read(text: str, units: Units) -> tuple[tuple[StatedSum, ...], str]:
 
 def _in_digits(text: str, units: Units) -> str:
     """Read in the language that finds the most money in it, since one's "to" is another's two."""
-    text = " ".join(unicodedata.normalize("NFKC", text).lower().split())
+    text = " ".join(normalised("NFKC", text).lower().split())
     text = _SLANG_WORD.sub(lambda word: _SLANG[word[1]], text)
     readings: dict[str, None] = dict.fromkeys(alpha2digit(text, language, threshold=0) for language in LANGUAGES)
     return max(readings, key=lambda reading: len(list(_marked(reading, units))))

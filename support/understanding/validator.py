@@ -1,7 +1,6 @@
 """Checks a form against the customer's own words and orders, whoever filled it. What fails is emptied."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -11,6 +10,7 @@ from ledger.models.catalogue import sku_key
 from ledger.models.delivery import Address
 from recall_site.values.countries import country_code
 from recall_site.values.languages import LANGUAGES
+from recall_site.values.text import normalised
 from support.understanding.form import (
     ABOUT_GOODS,
     MAX_FACTS,
@@ -145,7 +145,7 @@ def _sentences(text: str) -> int:
 
 def _figures(text: str, languages: Sequence[str]) -> set[str]:
     """A translation may write 3.95 as 3,95. "One" is left out, since most languages use it for "a"."""
-    text = unicodedata.normalize("NFKC", text)
+    text = normalised("NFKC", text)
     spelt = {one for language in languages for one in _FIGURE.findall(alpha2digit(text, language, threshold=2))}
     return {re.sub("[,:]", ".", figure) for figure in spelt} | set(re.findall("[£$€¥%]", text))
 

@@ -1,11 +1,11 @@
 """Text as plain words, clauses and counts, in any of the agent's languages."""
 
 import re
-import unicodedata
 
 from text_to_num import alpha2digit
 
 from recall_site.values.languages import LANGUAGES
+from recall_site.values.text import folded
 
 # They join and point, and name nothing.
 _SMALL_WORDS = """
@@ -32,9 +32,7 @@ _CLAUSE_END = re.compile(
 
 
 def words_of(text: str) -> list[str]:
-    """In small letters and without accents, which customers often leave out."""
-    decomposed = unicodedata.normalize("NFKD", text.casefold().replace("’", "'"))
-    return _WORD.findall("".join(one for one in decomposed if not unicodedata.combining(one)))
+    return _WORD.findall(folded(text).replace("’", "'"))
 
 
 def plain(text: str) -> str:

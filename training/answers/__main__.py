@@ -1,12 +1,5 @@
 """Rebuilds memory/answers/calibration.json: python -m training.answers"""
 
-import os
-from importlib import import_module
-from tempfile import TemporaryDirectory
+from training.scratch_home import run_in_scratch_home
 
-import django
-
-with TemporaryDirectory() as home:  # Django is needed for its models alone, so no install is touched.
-    os.environ.update(RECALL_HOME=home, DJANGO_SETTINGS_MODULE="recall_site.settings")
-    django.setup()
-    import_module("training.answers.fit").main()
+run_in_scratch_home("training.answers.fit")

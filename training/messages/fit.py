@@ -30,7 +30,7 @@ BORROWED = {
 }
 
 
-def rebuild() -> None:
+def main() -> None:
     embedder, examples = LocalEmbedder(DEFAULT_MODEL), {head: examples_of(head) for head in Head}
     for topic, remedy, text in _complaints_with_a_wish(examples):
         examples[Head.TOPICS].append((topic, text))

@@ -43,14 +43,14 @@ def options_for(topics: Iterable[Topic]) -> list[Option]:
 
 def ask(situation: Situation, form: Form) -> Step:
     """Offers the likeliest topics and the closest headings. Knowing nothing, it offers the usual topics."""
+    is_a_question = form.likely[:1] == (Topic.QUESTION,)
     could_be_a_question = not form.likely or Topic.QUESTION in form.likely
     found = situation.knowledge.answer(form.focus or body_of(form.words)) if could_be_a_question else None
-    if found and found.quoted and (form.topic == Topic.OTHER or form.likely[:1] == (Topic.QUESTION,)):
+    if found and found.quoted and (form.topic == Topic.OTHER or is_a_question):
         return Step(replace(form, topic=Topic.QUESTION), found.quoted.text)
     passages = ((found.quoted,) if found.quoted else found.options) if found else ()
     headings = [Option.of(one.heading, Fills.PASSAGE, one.id) for one in passages[:MAX_HEADINGS_BESIDE_TOPICS]]
     topics = options_for(form.likely) or options_for(MENU)
-    is_a_question = form.likely[:1] == (Topic.QUESTION,)
     options = [*headings, *topics] if is_a_question else [*topics, *headings]
     question = Question(Awaiting.TOPIC, _("Which of these is it about?"), (*options, *options_for([Topic.STAFF])))
     return Step(replace(form, topic=None), question=question)

@@ -18,7 +18,6 @@ from support.agent.steps import Situation, Step, to_staff
 from support.models import Handover
 from support.understanding.form import Form, Item, Remedy, Topic
 from support.understanding.interface import CustomerOrder
-from support.understanding.names import variants_in
 from support.understanding.questions import Awaiting, Fills, Option, Question
 
 
@@ -53,11 +52,9 @@ def _exchange(situation: Situation, form: Form, order: CustomerOrder) -> Step:
 
 def _only_one_named(situation: Situation, form: Form, order: CustomerOrder, line: Line) -> str:
     """A variant that the order also holds may be named as the one that they are keeping."""
-    family = situation.context.catalogue.family_of(line.sku)
-    old = next((str(one) for one in family if one.key == sku_key(line.sku)), line.name)
-    meant = variants_in(form.first_words, {one.sku: str(one) for one in family}, instead_of=old)
-    is_plain = len(meant) == len(form.items) == 1 and all(one.sku != meant[0] for one in order.goods.values())
-    return meant[0] if is_plain else ""
+    meant = situation.context.catalogue.variants_meant(form.first_words, instead_of=line)
+    held = {sku_key(one.sku) for one in order.goods.values()}
+    return meant[0] if len(meant) == len(form.items) == 1 and sku_key(meant[0]) not in held else ""
 
 
 def _ask_which(

@@ -7,7 +7,7 @@ from ledger.rules.facts import Cause
 from support.understanding.addresses import address_in
 from support.understanding.form import ABOUT_AN_ORDER, ABOUT_GOODS, FAULTS, SMALL_TALK, Form, Item, Remedy, Topic
 from support.understanding.interface import Context, CustomerOrder, goods_named
-from support.understanding.names import named_in, only_names, stems_of, variants_in
+from support.understanding.names import named_in, only_names, stems_of
 from support.understanding.order_refs import possible_refs
 from support.understanding.questions import BETWEEN_REFS, Awaiting, Fills, Question, filled
 from support.understanding.trained.classifier import Classifier, Head, normalised, sure_of
@@ -152,11 +152,8 @@ def _cause(reply: Reply) -> Form | None:
 def _choice(reply: Reply) -> Form | None:
     order = reply.order
     line = order.goods.get(reply.question.line) if order else None
-    if line and (family := reply.context.catalogue.family_of(line.sku)):
-        names = {one.sku: str(one) for one in family}
-        old = next((str(one) for one in family if one.key == line.sku.casefold()), line.name)
-        if len(meant := variants_in(reply.text, names, instead_of=old)) == 1:
-            return reply.fill(Fills.VARIANT, meant[0])
+    if line and len(meant := reply.context.catalogue.variants_meant(reply.text, instead_of=line)) == 1:
+        return reply.fill(Fills.VARIANT, meant[0])
     chances = reply.reading.heads[Head.REMEDIES]
     is_content_with_money = chances[Remedy.REFUND] + chances[Remedy.EITHER] >= LIKELY
     wants_goods = chances[Remedy.REPLACE] + chances[Remedy.EXCHANGE] >= LIKELY
