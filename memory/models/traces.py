@@ -23,7 +23,7 @@ class Trace(TenantRecord, History):
     position = models.BigIntegerField()
     gate = models.JSONField()  # A `memory.recall.traces.Gate`.
     status = models.CharField(max_length=8)
-    # A list of `memory.recall.traces.Result`. They name versions and hold no text, so erasure need not touch them.
+    # Read them with `memory.recall.traces.recalled_in`. They name versions and hold no text, so erasure skips them.
     results = models.JSONField()
     recommended = models.ForeignKey(Version, models.PROTECT, db_index=False, related_name="+", null=True, blank=True)
 

@@ -21,8 +21,6 @@ from memory.vectors import from_either_bytes
 
 @dataclass(frozen=True)
 class Result:
-    """Stored as a list of these values, or in older traces by their names. Add fields last, with defaults."""
-
     version_id: UUID
     similarity: float
     tier: Tier
@@ -100,8 +98,12 @@ def stored_gate(gate: Gate) -> dict[str, Any]:
     return {name: value for name, value in msgspec.to_builtins(gate).items() if value}
 
 
-def stored_results(recalled: Sequence[Recalled]) -> list[list[Any]]:
-    return [list(msgspec.to_builtins(result).values()) for _, result in recalled]
+def stored_results(recalled: Sequence[Recalled]) -> list[str]:
+    """A line for each, such as "412 0.6531 semantic HOLD stale low_similarity". It starts with the log's position."""
+    return [
+        " ".join(map(str, [version.position, result.similarity, result.tier, result.admission, *result.reasons]))
+        for version, result in recalled
+    ]
 
 
 def current_gate(tenant_id: UUID) -> Gate:
@@ -126,6 +128,20 @@ def choice_in(trace: Trace) -> Choice | None:
 
 def recalled_in(trace: Trace) -> list[Recalled]:
     """Each memory as the agent saw it, whatever has become of it since."""
+    if not all(isinstance(one, str) for one in trace.results):
+        return _recalled_by_id(trace)
+    lines = [line.split() for line in trace.results]
+    shown = Version.objects.filter(tenant_id=trace.tenant_id, position__in=[position for position, *_ in lines])
+    versions = {version.position: version for version in shown}
+    return [_recalled(versions[int(position)], *rest) for position, *rest in lines]
+
+
+def _recalled(version: Version, similarity: str, tier: str, admission: str, *reasons: str) -> Recalled:
+    return Recalled(version, Result(version.id, float(similarity), Tier(tier), Admission(admission), reasons))
+
+
+def _recalled_by_id(trace: Trace) -> list[Recalled]:
+    """An older trace holds each `Result` whole, with its fields by name or in order."""
     names = [one.name for one in fields(Result)]
     named = [one if isinstance(one, dict) else dict(zip(names, one, strict=False)) for one in trace.results]
     results = msgspec.convert(named, list[Result])
