@@ -14,6 +14,7 @@ from uuid import UUID
 from ledger.models import DailyCounter, Effect, Order, Refund
 from ledger.policy.budgets import given_by_holder, utc_day
 from ledger.rules.facts import PolicyFacts
+from recall_site.db.dialects import dialect
 from recall_site.db.prepared import Param, Prepared, PreparedUpdate, Statement, insertion
 
 _KEY = {"tenant_id": Param("tenant_id"), "currency": Param("currency")}
@@ -39,7 +40,7 @@ class DayCount:
             yield insertion(counter)
         elif amount_minor or not self.is_stored:
             figures = {"policy_version": counter.policy_version, "given_minor": json.dumps(counter.given_minor)}
-            yield _SET.statement(id=counter.id, day=str(counter.day), **figures)
+            yield _SET.statement(id=counter.id, day=counter.day and str(counter.day), **figures)
 
 
 def count_day(order: Order, policy: PolicyFacts, now: datetime, *, lock: bool) -> DayCount | None:
@@ -52,7 +53,10 @@ def count_day(order: Order, policy: PolicyFacts, now: datetime, *, lock: bool) -
     day = utc_day(now)
     if (counter.day, counter.policy_version) == (day, policy.version):
         return DayCount(counter, is_stored=True)
-    counter.day, counter.policy_version = day, policy.version
+    # A claim that began under a policy with no limit holds no counter, and may yet commit. Only SERIALIZABLE would
+    # notice that the count had missed it, so any other transaction uses its own count and leaves the counter void.
+    counter.day = day if lock and dialect().is_in_serializable() else None
+    counter.policy_version = policy.version
     counter.given_minor = recount(order.tenant_id, order.currency, day)
     return DayCount(counter, is_stored=False)
 

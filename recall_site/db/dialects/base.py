@@ -61,6 +61,10 @@ class Dialect:
     def row_locked_transaction(self) -> AbstractContextManager[None]:
         return transaction.atomic()
 
+    def is_in_serializable(self) -> bool:
+        """Of the transaction under way. Work that is nested in a row-locked one runs at that one's level."""
+        return True
+
     def snapshot(self) -> AbstractContextManager[None]:
         return transaction.atomic()
 

@@ -51,6 +51,9 @@ class PostgreSQL(Dialect):
     def row_locked_transaction(self) -> AbstractContextManager[None]:
         return self._transaction("READ COMMITTED")
 
+    def is_in_serializable(self) -> bool:
+        return show("transaction_isolation") == "serializable"
+
     def snapshot(self) -> AbstractContextManager[None]:
         return self._transaction("REPEATABLE READ, READ ONLY")
 

@@ -8,10 +8,13 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from ledger.effects.settle import complete_effect
 from ledger.models import DailyCounter, Decision
 from ledger.payouts import settle
+from ledger.rules.facts import StaffAnswer
 from recall_site.db.transactions import row_locked
 from tests.harness.shop import verdict
+from tests.ledger.effects.test_actions import expire
 
 OVER = ("needs_review", "over_limit")
 LIMITS = {"shop_daily": "100.00", "agent_daily": "80.00"}
@@ -168,3 +171,24 @@ def test_a_claim_that_began_before_the_limit_was_set_is_not_missed(shop):
 
     assert (verdict(answer), shop.refunds()) == (OVER, [7000])
     assert shop.breaches() == []
+
+
+@pytest.mark.only("postgresql")
+@pytest.mark.parametrize("recount", ["late parcel", "rejection"])
+def test_a_count_outside_serializable_does_not_lose_a_claim_that_began_before_the_limit(acting, recount):
+    returned, waiting = acting.act("return", "mug"), give(acting, "5.00", customer_verified=False)
+    expire(acting, returned)
+    acting.put_order("7", total="90.00")
+
+    def limit_and_count():
+        acting.allow(limits={"automatic": "100.00", **LIMITS})
+        if recount == "late parcel":
+            complete_effect(effect_id=returned["id"], actor="warehouse")
+        else:
+            row_locked(acting.answer)(waiting, StaffAnswer.REJECT)
+
+    with meanwhile(limit_and_count, before='INSERT INTO "ledger_decision"'):
+        acting.claim(order="7", amount="70.00")
+
+    assert (verdict(give(acting, "11.00")), acting.refunds()) == (OVER, [7000])
+    assert acting.breaches() == []
