@@ -1,11 +1,12 @@
 """A person's answer to a waiting claim: a new decision, checked again in its own transaction."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from typing import ClassVar
 from uuid import UUID
 
+from ledger.decisions.idempotency import sha256
 from ledger.decisions.load_facts import Gathered, Question, gather
 from ledger.decisions.store import record
 from ledger.models import Callback, Controls, Decision, Order, Product, Review
@@ -41,16 +42,15 @@ class ChangedSinceSeen(Refused):
 class Outlook:
     """What answering a claim would do at this moment."""
 
+    CHANGED: ClassVar[str] = "The order has changed since you opened this claim. Nothing was paid; look again."
+
+    question: Question
     order: Order | None
     facts: Facts
     controls: Controls
     products: Sequence[Product]
     day_count: DayCount | None
     verdict: Verdict
-
-    @property
-    def gathered(self) -> Gathered:
-        return Gathered(self.order, self.facts, self.controls, self.products, self.day_count)
 
     @property
     def overlapping_refunds(self) -> list[EarlierClaim]:
@@ -68,7 +68,7 @@ class Outlook:
         """Stands for what a person who was shown this outlook has seen."""
         refunds = [(one.decision_id, one.amount_minor) for one in self.overlapping_refunds]
         money = (self.verdict.amount_minor, self.verdict.amount_due_minor)
-        return hashlib.sha256(repr((self.facts.claim.digest, money, refunds)).encode()).hexdigest()
+        return sha256(repr((self.facts.claim.digest, money, refunds)))
 
 
 def approval_outlook(review: Review) -> Outlook:
@@ -92,10 +92,8 @@ def answer_review(
         given = waiting.resolution
         raise AlreadyAnswered(given, is_a_repeat=given.agent == staff and _says(given, answer, amount))
     outlook = _outlook(waiting, answer, lock=True)
-    if outlook.facts.paused and answer == StaffAnswer.APPROVE:
-        require_recovered(review.tenant_id)  # This very claim may have been approved and paid after the backup.
-    if (outlook.verdict.outcome == Outcome.APPROVED or amount is not None) and outlook.mark != seen:
-        raise ChangedSinceSeen("The order has changed since you opened this claim. Nothing was paid; look again.")
+    may_pay = outlook.verdict.outcome == Outcome.APPROVED or amount is not None
+    require_answerable(outlook, seen if may_pay else None)
     if amount is not None:
         outlook = _for_less(outlook, amount)
     decision = Decision(
@@ -111,13 +109,27 @@ def answer_review(
     )
     if outlook.facts.claim.address and waiting.redacted and outlook.verdict.outcome == Outcome.APPROVED:
         raise Refused("The new address was erased with the customer, so this claim can only be rejected.")
-    record(decision, Question.behind(waiting), outlook.gathered, outlook.verdict)
+    record_answer(decision, outlook)
     review.closed_at = decision.created_at
     review.save(update_fields=["closed_at"])
     call_back(decision, Callback.Event.REVIEW_ANSWERED)
+    return decision
+
+
+def require_answerable(outlook: Outlook, seen: str | None) -> None:
+    """`seen` is the mark of the outlook that the person was shown, or None if their answer holds whatever it was."""
+    if outlook.facts.paused and outlook.facts.staff_answer == StaffAnswer.APPROVE:
+        require_recovered(outlook.question.tenant_id)  # This very claim may have been paid after the backup.
+    if seen is not None and seen != outlook.mark:
+        raise ChangedSinceSeen(outlook.CHANGED)
+
+
+def record_answer(decision: Decision, outlook: Outlook) -> None:
+    """Store a person's decision. The outlook must have been read with `lock`."""
+    gathered = Gathered(outlook.order, outlook.facts, outlook.controls, outlook.products, outlook.day_count)
+    record(decision, outlook.question, gathered, outlook.verdict)
     if outlook.order and decision.refund:  # Another action's money is looked at again when it is released.
         clear_doubt(outlook.order, weighed=decision.refund)
-    return decision
 
 
 def _says(given: Decision, answer: StaffAnswer, amount: Decimal | None) -> bool:
@@ -132,16 +144,15 @@ def _says(given: Decision, answer: StaffAnswer, amount: Decimal | None) -> bool:
 def _outlook(waiting: Decision, answer: StaffAnswer, *, lock: bool) -> Outlook:
     before = waiting.facts  # After a failed payout, the claim as staff last approved it.
     less = before.staff_amount_minor
-    order, facts, controls, products, day_count = gather(
-        replace(Question.behind(waiting), claim=before.claim), lock=lock
-    )
+    question = replace(Question.behind(waiting), claim=before.claim)
+    order, facts, controls, products, day_count = gather(question, lock=lock)
     facts = replace(facts, staff_answer=answer)
     listed = {str(line.id) for line in facts.order.lines if not line.withdrawn} if facts.order else set()
     if any(share["line_id"] not in listed for share in waiting.shares):
         facts = replace(facts, claim=_without_its_lines(waiting))
     if less and answer == StaffAnswer.APPROVE and less < (whole_claim(facts).amount_minor or 0):
         facts = replace(facts, staff_amount_minor=less)  # A failed payout must not turn a part into the whole.
-    return Outlook(order, facts, controls, products, day_count, authorise(facts))
+    return Outlook(question, order, facts, controls, products, day_count, authorise(facts))
 
 
 def _without_its_lines(waiting: Decision) -> Claim:

@@ -1,12 +1,12 @@
 """Deciding a claim: lock the order, read, judge, and commit the decision together with its refund or effect."""
 
-import hashlib
 from dataclasses import dataclass, replace
 from uuid import UUID
 
 import msgspec
 from django.db import connection
 
+from ledger.decisions.idempotency import answered_before, sha256
 from ledger.decisions.load_facts import Question, gather
 from ledger.decisions.places import place_of
 from ledger.decisions.store import record
@@ -20,7 +20,6 @@ from recall_site.accounts.keys import Caller
 from recall_site.api.fields import blaming
 from recall_site.customers.directory import erased_among
 from recall_site.customers.identifiers import digest
-from recall_site.db.prepared import Param, Prepared
 from recall_site.db.transactions import serializable
 from recall_site.errors import InvalidField, RecallError, Refused
 from recall_site.values.money import to_minor
@@ -47,18 +46,6 @@ class ClaimRequest:
     address: Address | None = None
 
 
-# A lock is a write, so a repeat's commit waits for a synchronous standby, which may still lack the first try.
-_ID_BY_KEY = Prepared(
-    lambda: (
-        Decision.objects.select_for_update()
-        .exclude(key_digest="")
-        .filter(key_digest=Param("key_digest"), tenant_id=Param("tenant_id"), agent=Param("agent"))
-        .values_list("id")
-    )
-)
-_BY_ID = Prepared(lambda: Decision.objects.filter(pk=Param("id")))
-
-
 def request_action(*, caller: Caller, request: ClaimRequest) -> Decision:
     """The same request always gets its first answer back, however much later it comes."""
     # Its one write comes after every refusal, so inside the caller's transaction it needs no savepoint.
@@ -68,12 +55,12 @@ def request_action(*, caller: Caller, request: ClaimRequest) -> Decision:
 
 def decide(caller: Caller, request: ClaimRequest, customer_digest: str) -> Decision:
     """Call it in a transaction."""
-    claim, key_digest = request.claim, _sha256(request.idempotency_key)
+    claim, key_digest = request.claim, sha256(request.idempotency_key)
     if request.address:
         claim = replace(claim, address=place_of(caller.tenant_id, request.address))
     cause = (claim.cause.value,) if claim.cause else ()
-    fingerprint = _sha256(ascii((customer_digest, order_key(request.order), claim.digest, claim.currency, *cause)))
-    if answered := _answered_before(caller, key_digest):
+    fingerprint = sha256(ascii((customer_digest, order_key(request.order), claim.digest, claim.currency, *cause)))
+    if answered := answered_before(caller.tenant_id, caller.name, key_digest):
         if answered.fingerprint != fingerprint:
             raise KeyReused(f"This idempotency key was used for another claim (decision {answered.id}). Use a new key.")
         return answered
@@ -101,12 +88,6 @@ def decide(caller: Caller, request: ClaimRequest, customer_digest: str) -> Decis
     return record(decision, question, gathered, authorise(facts))
 
 
-def _answered_before(caller: Caller, key_digest: str) -> Decision | None:
-    """Nearly every key is new, and a look-up that names one column costs less than one that names them all."""
-    found = _ID_BY_KEY.rows(key_digest=key_digest, tenant_id=caller.tenant_id, agent=caller.name)
-    return _BY_ID.first(id=found[0][0]) if found else None
-
-
 def _require_whole_minor_units(facts: Facts) -> None:
     """A line's amount can be checked only once the order has told us its currency."""
     if facts.order and facts.claim.currency in ("", facts.order.currency):
@@ -122,7 +103,3 @@ def _find_trace(caller: Caller, trace_id: UUID | None) -> Trace | None:
     if trace := Trace.objects.filter(pk=trace_id, tenant_id=caller.tenant_id).first():
         return trace
     raise InvalidField("trace", "is not the id of a recall, or it has since been pruned. Recall again, or send none")
-
-
-def _sha256(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,20 +1,17 @@
 """An action that a member of staff claims and approves in one step. It is judged as their answer to a review is."""
 
-import hashlib
 from dataclasses import dataclass, replace
 
 import msgspec
 
+from ledger.decisions.idempotency import answered_before, sha256
 from ledger.decisions.load_facts import Question, gather
 from ledger.decisions.messages import explanation, plainly
 from ledger.decisions.places import place_of
 from ledger.decisions.review_reasons import reasons_in
-from ledger.decisions.reviews import ChangedSinceSeen, Outlook
-from ledger.decisions.store import record
+from ledger.decisions.reviews import Outlook, record_answer, require_answerable
 from ledger.models import Decision, Order, Review
 from ledger.models.delivery import Address
-from ledger.payouts.settle import clear_doubt
-from ledger.policy.controls import require_recovered
 from ledger.rules import authorise
 from ledger.rules.facts import Claim, Facts, Outcome, StaffAnswer
 from recall_site.db.transactions import serializable, snapshot
@@ -39,7 +36,8 @@ class StaffClaim:
 class StaffOutlook(Outlook):
     """What taking the action would do at this moment."""
 
-    question: Question
+    CHANGED = "The order, or what you ask for, has changed. Nothing was done; look again."
+
     customer: str
 
     @property
@@ -68,7 +66,7 @@ class StaffOutlook(Outlook):
         """Any claim that is approved or queued on the order changes it, so it can be confirmed only once."""
         order, known = self.order, self.facts.order
         state = order and known and (order.id, order.claim_count, known.fulfilment, known.address)
-        return hashlib.sha256(repr((super().mark, state)).encode()).hexdigest()
+        return sha256(repr((super().mark, state)))
 
 
 def staff_outlook(request: StaffClaim) -> StaffOutlook:
@@ -83,16 +81,12 @@ def decide_as_staff(*, request: StaffClaim, seen: str) -> tuple[Decision, bool]:
     What cannot be done is refused and not recorded, so that a slip of the hand is no claim of the customer's.
     """
     outlook = _outlook(request, lock=True)
-    key_digest = hashlib.sha256(ascii((request.order.id, outlook.facts.claim.digest, seen)).encode()).hexdigest()
-    theirs = Decision.objects.exclude(key_digest="").filter(tenant_id=request.order.tenant_id, agent=request.staff)
-    if earlier := theirs.filter(key_digest=key_digest).first():
+    key_digest = sha256(ascii((request.order.id, outlook.facts.claim.digest, seen)))
+    if earlier := answered_before(request.order.tenant_id, request.staff, key_digest):
         return earlier, False  # A double click.
-    if outlook.mark != seen:
-        raise ChangedSinceSeen("The order, or what you ask for, has changed. Nothing was done; look again.")
+    require_answerable(outlook, seen)
     if outlook.obstacle:
         raise Refused(f"Nothing was done. {outlook.obstacle}")
-    if outlook.facts.paused:
-        require_recovered(request.order.tenant_id)
     decision = Decision(
         agent=request.staff,
         channel=request.channel,
@@ -104,9 +98,7 @@ def decide_as_staff(*, request: StaffClaim, seen: str) -> tuple[Decision, bool]:
         conversation=request.conversation if outlook.question.customer_verified else "",
         address=msgspec.to_builtins(request.address) or {},
     )
-    record(decision, outlook.question, outlook.gathered, outlook.verdict)
-    if outlook.order and decision.refund:
-        clear_doubt(outlook.order, weighed=decision.refund)
+    record_answer(decision, outlook)
     return decision, True
 
 
@@ -122,4 +114,4 @@ def _outlook(request: StaffClaim, *, lock: bool) -> StaffOutlook:
     question = Question(order.tenant_id, request.staff, order.ref, name.digest, is_verified, claim)
     found, facts, controls, products, day_count = gather(question, lock=lock)
     facts = replace(facts, staff_answer=StaffAnswer.APPROVE)
-    return StaffOutlook(found, facts, controls, products, day_count, authorise(facts), question, name.value)
+    return StaffOutlook(question, found, facts, controls, products, day_count, authorise(facts), name.value)
