@@ -4,10 +4,10 @@ import hashlib
 from uuid import UUID
 
 from ledger.models import Decision
-from recall_site.db.prepared import Param, Prepared
+from recall_site.db.prepared import Param, Prepared, PreparedLookup
 
 # A lock is a write, so a repeat's commit waits for a synchronous standby, which may still lack the first try.
-_ID_BY_KEY = Prepared(
+_ID_BY_KEY = PreparedLookup(
     lambda: (
         Decision.objects.select_for_update()
         .exclude(key_digest="")

@@ -40,7 +40,7 @@ from ledger.rules.goods import on_present_goods
 from memory.gate import Admission
 from memory.models import Trace
 from memory.recall.traces import current_gate, recalled_in
-from recall_site.db.prepared import Param, Params, Prepared
+from recall_site.db.prepared import Param, Params, Prepared, PreparedLookup
 from recall_site.models import Identifier
 
 
@@ -91,9 +91,9 @@ def _named_products() -> QuerySet[Product]:
 
 
 LINE_COLUMNS = tuple(field.name for field in fields(Line))
-_ORDER = Prepared(_claimants_order)
-_LOCKED_ORDER = Prepared(lambda: _claimants_order().select_for_update(of=["self"]))
-_LINES = Prepared(
+_ORDER = PreparedLookup(_claimants_order)
+_LOCKED_ORDER = PreparedLookup(lambda: _claimants_order().select_for_update(of=["self"]))
+_LINES = PreparedLookup(
     lambda: OrderLine.objects.filter(order_id=Param("order_id")).order_by("number").values_list(*LINE_COLUMNS)
 )
 _PRODUCTS = Prepared(_named_products)
@@ -102,7 +102,7 @@ _PAID = Exists(Refund.objects.filter(decision=OuterRef("pk")).exclude(status=Ref
 _IN_EFFECT = Q(effect__status__in=[Effect.Status.WAITING, Effect.Status.DONE])
 _WAITING = Q(review__isnull=False, review__closed_at=None)
 STANDS = _IN_EFFECT | _WAITING | Q(reason=Reason.STAFF_REJECTED) | _PAID
-_STANDING_CLAIMS = Prepared(
+_STANDING_CLAIMS = PreparedLookup(
     lambda: (
         Decision.objects.filter(STANDS, order_id=Param("order_id"))
         .annotate(

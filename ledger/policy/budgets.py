@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from ledger.models import Decision, Effect, Order, Refund
 from ledger.rules.facts import DailyTotals, Facts, Limits, Outcome, PolicyFacts
-from recall_site.db.prepared import Param, Prepared
+from recall_site.db.prepared import Param, Prepared, PreparedLookup
 from recall_site.models import Customer
 
 MAX_CUSTOMERS_SHOWN = 10
@@ -82,7 +82,7 @@ def _totals(standing: Q, waiting: Q) -> dict[str, Sums]:
 
     def queries(refunds: Q, goods: Q, shadowed: Q) -> Sums:
         return Sums(
-            Prepared(lambda: _total(_refunds(standing & refunds), _goods(standing & goods))),
+            PreparedLookup(lambda: _total(_refunds(standing & refunds), _goods(standing & goods))),
             Prepared(lambda: _total(_shadowed(waiting & shadowed))),
         )
 

@@ -4,7 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from ledger.models import Controls, Recovery
-from recall_site.db.prepared import Param, Prepared
+from recall_site.db.prepared import Param, PreparedLookup
 from recall_site.db.restore_mark import require_whole
 from recall_site.db.transactions import serializable
 from recall_site.errors import Refused
@@ -17,7 +17,7 @@ SWITCHED = {
     ("shadow", False): "Switched shadow mode off.",
 }
 
-_CONTROLS = Prepared(lambda: Controls.objects.filter(tenant_id=Param("tenant_id")))
+_CONTROLS = PreparedLookup(lambda: Controls.objects.filter(tenant_id=Param("tenant_id")))
 
 
 def start_controls(*, tenant: Tenant, **_: Any) -> None:

@@ -15,11 +15,11 @@ from ledger.models import DailyCounter, Effect, Order, Refund
 from ledger.policy.budgets import given_by_holder, utc_day
 from ledger.rules.facts import PolicyFacts
 from recall_site.db.dialects import dialect
-from recall_site.db.prepared import Param, Prepared, PreparedUpdate, Statement, insertion
+from recall_site.db.prepared import Param, PreparedLookup, PreparedUpdate, Statement, insertion
 
 _KEY = {"tenant_id": Param("tenant_id"), "currency": Param("currency")}
-_COUNTER = Prepared(lambda: DailyCounter.objects.filter(**_KEY))
-_LOCKED_COUNTER = Prepared(lambda: DailyCounter.objects.filter(**_KEY).select_for_update())
+_COUNTER = PreparedLookup(lambda: DailyCounter.objects.filter(**_KEY))
+_LOCKED_COUNTER = PreparedLookup(lambda: DailyCounter.objects.filter(**_KEY).select_for_update())
 _SET = PreparedUpdate(
     lambda: DailyCounter.objects.filter(pk=Param("id")),
     **{name: Param(name) for name in ("day", "policy_version", "given_minor")},

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from recall_site.db.bases import new_id
-from recall_site.db.prepared import Param, Prepared
+from recall_site.db.prepared import Param, PreparedLookup
 from recall_site.db.transactions import serializable
 from recall_site.errors import NotFound, RecallError, Refused
 from recall_site.limits import MAX_AUTHORITY
@@ -119,7 +119,7 @@ def _note(key: ApiKey, actor: str, act: str) -> None:
     )
 
 
-_ACTIVE_KEY = Prepared(lambda: ApiKey.objects.filter(digest=Param("digest"), revoked_at=None))
+_ACTIVE_KEY = PreparedLookup(lambda: ApiKey.objects.filter(digest=Param("digest"), revoked_at=None))
 
 
 def find_caller(key: str) -> Caller | None:

@@ -18,6 +18,7 @@ from django.db.models.sql import DeleteQuery, UpdateQuery
 
 from recall_site.db.dialects import dialect
 from recall_site.db.dialects.base import Statement as Statement
+from recall_site.db.dialects.kept_plans import Lookup
 
 M = TypeVar("M", bound=Model)
 ROWS_PER_INSERT = 1_000
@@ -46,6 +47,8 @@ class Params(Param):
 
 
 class Prepared(Generic[M]):
+    _keeps_plan = False
+
     def __init__(self, build: Callable[[], QuerySet[M, Any]]) -> None:
         self._build = build
 
@@ -82,7 +85,15 @@ class Prepared(Generic[M]):
     def _compiled(self) -> tuple[Any, str, Sequence[Any], Any]:
         compiler = self._build().query.get_compiler(DEFAULT_DB_ALIAS)
         sql, params = compiler.as_sql()
+        if self._keeps_plan:
+            sql = Lookup(sql, varies=[isinstance(one, Param) for one in params])
         return compiler, sql, params, compiler.get_converters([column[0] for column in compiler.select])
+
+
+class PreparedLookup(Prepared[M]):
+    """PostgreSQL keeps its plan too. So it must have a `Param` and no `Params`, and one plan must suit all values."""
+
+    _keeps_plan = True
 
 
 class PreparedWrite:

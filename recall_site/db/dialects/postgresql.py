@@ -8,6 +8,7 @@ from django.db import DatabaseError, connection, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 
 from recall_site.db.dialects.base import Dialect, SettingsAdvice, Statement, VectorIndex, run, show
+from recall_site.db.dialects.kept_plans import Session
 from recall_site.limits import LOCK_TIMEOUT_SECONDS
 
 FAIRNESS_LOCK_ID = int.from_bytes(b"recall")
@@ -24,6 +25,8 @@ class PostgreSQL(Dialect):
         if new.connection.get_parameter_status("crdb_version"):  # CockroachDB's console gives postgresql:// URLs.
             new.close()
             raise ImproperlyConfigured("The database is CockroachDB, so DATABASE_URL must start with cockroach://.")
+        if settings.RECALL_FAIRNESS_LOCK:  # It is off behind a pooler that gives each transaction any session.
+            new.connection.cursor_factory = Session().cursor
         with new.cursor() as cursor:
             # Every tenant shares one HNSW index, so a search must keep going until enough of its own rows turn up.
             # JIT takes longer than any query here, and a sort that is merely discouraged would set it off.
