@@ -9,7 +9,8 @@ from django.db.models import BigIntegerField, F
 
 from ledger.decisions.inputs import abridged
 from ledger.decisions.load_facts import Gathered, Question
-from ledger.models import Decision, Effect, Order, OrderLine, Product, Reservation, Review
+from ledger.line_totals import LineChange
+from ledger.models import Decision, Effect, Order, Product, Reservation, Review
 from ledger.payouts.release import new_refund
 from ledger.rules import RULES_VERSION
 from ledger.rules.actions import ACTIONS
@@ -30,9 +31,6 @@ def _adding(*columns: str) -> dict[str, Any]:
 
 _COUNT_CLAIM = PreparedUpdate(
     lambda: Order.objects.filter(pk=Param("id")), **_adding("claim_count", "refunded_minor", "reserved_minor")
-)
-_USE_LINE = PreparedUpdate(
-    lambda: OrderLine.objects.filter(pk=Param("id")), **_adding("refunded_minor", "refunded_units", "held_minor")
 )
 _RESERVE = PreparedUpdate(lambda: Product.objects.filter(pk=Param("id")), **_adding("reserved"))
 
@@ -94,12 +92,7 @@ def _consequences(decision: Decision, question: Question, gathered: Gathered, ve
             yield insertion(decision.refund)
         for share in verdict.shares:
             used_minor = share.amount_minor + share.moved_minor
-            yield _USE_LINE.statement(
-                id=share.line_id,
-                refunded_minor=used_minor,
-                refunded_units=share.units,
-                held_minor=used_minor if work else 0,
-            )
+            yield LineChange(share.line_id, used_minor, share.units, held_minor=used_minor if work else 0).statement
     if opens_review:
         yield insertion(Review(tenant_id=decision.tenant_id, decision=decision, opened_at=decision.created_at))
     if order and (is_approved or opens_review or decision.resolves_id):

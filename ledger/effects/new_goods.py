@@ -14,12 +14,13 @@ def add_new_goods(effect: Effect) -> None:
     order, facts = effect.order, effect.decision.facts
     lines = {line.id: line for line in order.lines.all()}
     refs, numbers = {line.ref for line in lines.values()}, count(max(line.number for line in lines.values()) + 1)
+    added = []
     for share in effect.held_shares:
         old, new = lines[share.line_id], product_of(facts, share.for_sku) if share.for_sku else None
         names = (f"{old.ref[: MAX_REF_LENGTH - 24]}-{effect.new_goods}{f'-{n}' * (n > 1)}" for n in count(1))
         refs.add(ref := next(name for name in names if name not in refs))
         unit_price_minor = new.price_minor if new else old.unit_price_minor
-        OrderLine.objects.create(
+        line = OrderLine(
             order=order,
             number=next(numbers),
             ref=ref,
@@ -32,5 +33,7 @@ def add_new_goods(effect: Effect) -> None:
             succeeds=old.id,
             origin=effect.new_goods,
         )
+        added.append(line)
+    OrderLine.objects.bulk_create(added)
     assert facts.order is not None
     order.top_up(effect.decision.amount_due_minor, paid_at_approval_minor=facts.order.paid_minor)

@@ -6,13 +6,13 @@ from dataclasses import replace
 from uuid import UUID
 
 import msgspec
-from django.db.models import F
 from django.utils import timezone
 
 from ledger.differences import list_difference
 from ledger.effects.new_goods import add_new_goods
 from ledger.effects.staff_claims import claim_late_return, claim_what_is_left
-from ledger.models import Callback, Effect, Order, OrderLine, Product
+from ledger.line_totals import LineChange, give_back
+from ledger.models import Callback, Effect, Order, Product
 from ledger.news import call_back
 from ledger.order_history import keep_past
 from ledger.payouts.release import release_money
@@ -158,19 +158,15 @@ def _release(effect: Effect, amount_minor: int, shares: list[Share]) -> None:
 
 def fail(effect: Effect, actor: str, reason: str, *, has_expired: bool = False) -> None:
     """With its order locked, while it waits. What has already come back and been paid for stays so."""
-    order, kept = effect.order, []
+    order, kept, freed = effect.order, [], []
     keep_past(order)
     for share in effect.held_shares:
         paid = _part(share, _paid_for(effect), {})
         kept += [paid] if paid.units else []
         money = share.amount_minor + share.moved_minor - paid.amount_minor
-        line = OrderLine.objects.filter(pk=share.line_id)
-        line.update(
-            refunded_units=F("refunded_units") - (share.units - paid.units),
-            refunded_minor=F("refunded_minor") - money,
-            held_minor=F("held_minor") - money,
-        )
-        line.filter(withdrawn=True).update(paid_minor=F("refunded_minor"))
+        units = share.units - paid.units
+        freed.append(LineChange(share.line_id, refunded_minor=-money, refunded_units=-units, held_minor=-money))
+    give_back(freed)
     order.refunded_minor -= effect.reserved_minor
     order.reserved_minor -= effect.reserved_minor
     order.recount_after_release()
@@ -195,10 +191,12 @@ def named(effect: Effect) -> str:
 
 def _free_stock(effect: Effect) -> None:
     units = dict(effect.reservations.values_list("product_id", "units"))
-    for product in Product.objects.select_for_update().filter(pk__in=units).order_by("key"):
+    products = list(Product.objects.select_for_update().filter(pk__in=units).order_by("key"))
+    for product in products:
         product.reserved -= units[product.id]
         product.rebalance()
-        product.save(update_fields=["reserved", "promisable"])
+    written = ["reserved", "promisable"]
+    Product.objects.bulk_create(products, update_conflicts=True, unique_fields=["id"], update_fields=written)
     effect.reservations.all().delete()
 
 

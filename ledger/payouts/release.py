@@ -3,10 +3,11 @@
 from datetime import datetime
 
 import msgspec
-from django.db.models import F, Q
+from django.db.models import Q
 from django.utils import timezone
 
-from ledger.models import Connection, Controls, Decision, Effect, Order, OrderLine, Recovery, Refund
+from ledger.line_totals import LineChange, change_lines
+from ledger.models import Connection, Controls, Decision, Effect, Order, Recovery, Refund
 from ledger.rules.facts import Method, Share
 
 
@@ -56,8 +57,7 @@ def release_money(effect: Effect, amount_minor: int, shares: list[Share], contro
         hold(refund, change)
     refund.save()
     vars(effect.decision).pop("refund", None)
-    for share in shares:
-        OrderLine.objects.filter(pk=share.line_id).update(held_minor=F("held_minor") - share.amount_minor)
+    change_lines([LineChange(share.line_id, held_minor=-share.amount_minor) for share in shares])
 
 
 def _may_have_been_paid(refund: Refund, effect: Effect) -> str:

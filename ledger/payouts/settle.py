@@ -6,7 +6,8 @@ import msgspec
 from django.db.models import F
 from django.utils import timezone
 
-from ledger.models import Callback, Effect, Order, OrderLine, Refund, Review
+from ledger.line_totals import LineChange, change_lines, give_back
+from ledger.models import Callback, Effect, Order, Refund, Review
 from ledger.news import call_back
 from ledger.order_history import STALLED, keep_past
 from ledger.payouts.release import hold, new_refund
@@ -54,12 +55,8 @@ def fail(refund: Refund, remark: str, *, is_waived: bool = False) -> None:
         _waive(refund, refund.effect) if is_waived else _owe_again(refund)
         call_back(refund.decision, Callback.Event.PAYOUT_FAILED)
         return
-    for share in msgspec.convert(refund.decision.shares, list[Share]):
-        line = OrderLine.objects.filter(pk=share.line_id)
-        line.update(
-            refunded_minor=F("refunded_minor") - share.amount_minor, refunded_units=F("refunded_units") - share.units
-        )
-        line.filter(withdrawn=True).update(paid_minor=F("refunded_minor"))
+    shares = msgspec.convert(refund.decision.shares, list[Share])
+    give_back([LineChange(one.line_id, refunded_minor=-one.amount_minor, refunded_units=-one.units) for one in shares])
     order.refunded_minor -= refund.amount_minor
     if had_succeeded:
         order.count_external(order.external_refunds.all())
@@ -90,8 +87,8 @@ def _owe_again(failed: Refund) -> None:
 def _waive(refund: Refund, effect: Effect) -> None:
     """The goods have had their remedy, so only the money is free again."""
     order = refund.order
-    for share in msgspec.convert(refund.shares, list[Share]):
-        OrderLine.objects.filter(pk=share.line_id).update(held_minor=F("held_minor") + share.amount_minor)
+    shares = msgspec.convert(refund.shares, list[Share])
+    change_lines([LineChange(share.line_id, held_minor=share.amount_minor) for share in shares])
     Effect.objects.filter(pk=effect.pk).update(amount_minor=F("amount_minor") - refund.amount_minor)
     order.refunded_minor -= refund.amount_minor
     order.recount_after_release()
