@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 import msgspec
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet, Subquery, prefetch_related_objects
 from django.utils import timezone
 
 from ledger.models import Decision, Effect, ExternalRefund, Order, OrderLine, PastOrder, Refund
@@ -131,16 +131,23 @@ def belonging_to(customers: QuerySet, moment: datetime) -> Q:
     return Q(~has_changed, customer__in=customers) | Q(pk__in=then.values("order"))
 
 
-def order_at(order: Order, moment: datetime) -> OrderThen:
-    """Call it in the snapshot in which `order` was read."""
-    if moment < order.history_from:
-        message = f"The history of order {order.ref} begins at {order.history_from.isoformat()}."
+def orders_at(orders: Sequence[Order], moment: datetime) -> list[OrderThen]:
+    """Call it in the snapshot in which they were read. They are left with only the refunds and effects of then."""
+    if young := next((order for order in orders if moment < order.history_from), None):
+        message = f"The history of order {young.ref} begins at {young.history_from.isoformat()}."
         raise Refused(message, code="before_history")
-    later = _states_after(moment, [order.id])[order.id]
+    states = _states_after(moment, [order.id for order in orders])
+    refunds = Refund.objects.filter(created_at__lte=moment).select_related("decision").defer("decision__inputs")
+    effects = Effect.objects.filter(created_at__lte=moment)
+    prefetch_related_objects(orders, Prefetch("refunds", refunds), Prefetch("effects", effects))
+    prefetch_related_objects([order for order in orders if not states[order.id]], "lines", "external_refunds")
+    return [_order_then(order, moment, states[order.id]) for order in orders]
+
+
+def _order_then(order: Order, moment: datetime, later: Sequence[State]) -> OrderThen:
     state = later[0] if later else _stored_state(order)
-    made = order.refunds.filter(created_at__lte=moment).select_related("decision").defer("decision__inputs")
-    refunds = [_refund_at(refund, moment, later) for refund in made]
-    effects = [_effect_at(effect, later) for effect in order.effects.filter(created_at__lte=moment)]
+    refunds = [_refund_at(refund, moment, later) for refund in order.refunds.all()]
+    effects = [_effect_at(effect, later) for effect in order.effects.all()]
     unfailed = [refund for refund in refunds if refund.status != Status.FAILED]
     then = copy(order)
     vars(then).update(msgspec.structs.asdict(state.figures), customer_id=state.customer_id)

@@ -1,7 +1,6 @@
 """The ledger's reads, from a validated query to its answer."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -39,9 +38,10 @@ def _orders(viewpoint: Viewpoint, customer: str = "") -> QuerySet[Order]:
 
 
 def list_orders(viewpoint: Viewpoint, query: dict[str, Any]) -> Answer:
-    orders = _orders(viewpoint, query["customer"]).prefetch_related("refunds", "external_refunds")
+    orders = _orders(viewpoint, query["customer"])
     with snapshot():
-        return viewpoint.page(orders, query, partial(responses.order, at=viewpoint.at))
+        page = viewpoint.page(orders, query)
+        return page | {"results": responses.orders(page["results"], viewpoint.at)}
 
 
 def get_order(viewpoint: Viewpoint, ref: str) -> Answer:

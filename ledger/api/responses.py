@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
+from django.db.models import prefetch_related_objects
 from rest_framework import serializers
 
 from ledger import models
 from ledger.decisions import messages
 from ledger.decisions.action_messages import task_in_words
 from ledger.decisions.load_facts import lines_of
-from ledger.order_history import counted, order_at
+from ledger.decisions.order_lines import lines_by_order
+from ledger.order_history import OrderThen, counted, orders_at
 from ledger.policy.budgets import BudgetUse
 from ledger.policy.policies import policy_document
 from ledger.replay.changes import changes
@@ -151,10 +153,23 @@ class Order(Balance):
 
 
 def order(row: models.Order, at: datetime | None = None) -> dict[str, Any]:
+    return _order(orders_at([row], at)[0] if at else _as_it_is(row, lines_of(row)))
+
+
+def orders(rows: Sequence[models.Order], at: datetime | None = None) -> list[dict[str, Any]]:
     if at:
-        row, lines, refunds, external = order_at(row, at)
-    else:
-        lines, refunds, external = lines_of(row), list(row.refunds.all()), counted(row.external_refunds.all())
+        return [_order(then) for then in orders_at(rows, at)]
+    prefetch_related_objects(rows, "refunds", "external_refunds")
+    lines = lines_by_order(rows)
+    return [_order(_as_it_is(row, tuple(lines[row.id]))) for row in rows]
+
+
+def _as_it_is(row: models.Order, lines: tuple[LineFacts, ...]) -> OrderThen:
+    return OrderThen(row, lines, list(row.refunds.all()), counted(row.external_refunds.all()))
+
+
+def _order(read: OrderThen) -> dict[str, Any]:
+    row, lines, refunds, external = read
     return _balance(row, row.all_refunded_minor, lines) | {
         "status": row.status or None,
         "shipments": row.shipments,

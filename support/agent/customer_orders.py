@@ -1,14 +1,15 @@
 """What the ledger holds about one verified customer. Nothing here can reach another's orders."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from uuid import UUID
 
 from django.db.models import F, Q, QuerySet
 
-from ledger.decisions.load_facts import LINE_COLUMNS, STANDS, Question, gather, order_facts
-from ledger.models import Decision, Effect, Order, OrderLine
+from ledger.decisions.load_facts import STANDS, Question, gather, order_facts
+from ledger.decisions.order_lines import lines_by_order
+from ledger.models import Decision, Effect, Order
 from ledger.models.orders import order_key
 from ledger.rules import authorise
 from ledger.rules.facts import Claim, Facts, Line, Verdict
@@ -50,10 +51,7 @@ class Books:
         orders = list(self._orders()) if self.only_order else _RECENT.objects(digest=self.customer_digest)
         if len(orders) == RECENT_ORDERS and (keys := {order_key(ref) for ref in named} - {one.key for one in orders}):
             orders += self._orders().filter(key__in=keys)
-        lines = defaultdict(list)
-        rows = OrderLine.objects.filter(order__in=[order.id for order in orders]).order_by("number")
-        for order_id, *columns in rows.values_list("order_id", *LINE_COLUMNS):
-            lines[order_id].append(Line(*columns))
+        lines = lines_by_order(orders)
         return [
             CustomerOrder(
                 **vars(order_facts(order, _as_the_customer_has_them(lines[order.id]))),
