@@ -16,9 +16,9 @@ from memory.log.writer import read_head
 from memory.models import Audience, Conflict, Embedding, Restatement, State, Term, Trace, Version
 from memory.models.log import PUBLIC_SHELF, SHELF_COUNTS
 from memory.recall.service import EMPTY
-from memory.recall.traces import Gate, recalled_in, recommendation
+from memory.recall.traces import Gate, recalled_in, recommendation, versions_shown
 from memory.vectors import WIDTHS
-from recall_site.db.chunks import in_chunks
+from recall_site.db.chunks import chunks_of, in_chunks
 from recall_site.models import Event
 
 
@@ -75,25 +75,31 @@ def only_public_findings_are_shelved_for_customers(tenant_id: UUID) -> Iterator[
 
 
 def traces_match_the_gate(tenant_id: UUID) -> Iterator[str]:
-    for trace in in_chunks(Trace.objects.filter(tenant_id=tenant_id).defer("query_vector")):
-        try:
-            recalled = recalled_in(trace)
-        except KeyError:
-            yield f"trace {trace.id} names a version that is gone"
-            continue
-        gate = msgspec.convert(trace.gate, Gate)
-        for version, result in recalled:
-            if version.tenant_id != tenant_id or version.position > trace.position:
-                yield f"trace {trace.id} shows a version that it could not have seen"
-            if (
-                not version.redacted
-                and gate.judge(version, result.similarity, result.tier, trace.created_at).result != result
-            ):
-                yield f"trace {trace.id} did not admit {version.ref} as the gate does"
-        recommended = recommendation(recalled)
-        status = best(result.admission for _, result in recalled) or EMPTY
-        if (trace.status, trace.recommended_id) != (status, recommended and recommended.id):
-            yield f"trace {trace.id} has a status or recommendation that its results do not give"
+    for traces in chunks_of(Trace.objects.filter(tenant_id=tenant_id).defer("query_vector")):
+        shown = versions_shown(tenant_id, traces)
+        for trace in traces:
+            yield from _breaches_of(trace, shown)
+
+
+def _breaches_of(trace: Trace, shown: dict[int, Version]) -> Iterator[str]:
+    try:
+        recalled = recalled_in(trace, shown)
+    except KeyError:
+        yield f"trace {trace.id} names a version that is gone"
+        return
+    gate = msgspec.convert(trace.gate, Gate)
+    for version, result in recalled:
+        if version.tenant_id != trace.tenant_id or version.position > trace.position:
+            yield f"trace {trace.id} shows a version that it could not have seen"
+        if (
+            not version.redacted
+            and gate.judge(version, result.similarity, result.tier, trace.created_at).result != result
+        ):
+            yield f"trace {trace.id} did not admit {version.ref} as the gate does"
+    recommended = recommendation(recalled)
+    status = best(result.admission for _, result in recalled) or EMPTY
+    if (trace.status, trace.recommended_id) != (status, recommended and recommended.id):
+        yield f"trace {trace.id} has a status or recommendation that its results do not give"
 
 
 def chains_are_whole(tenant_id: UUID) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """What a recall showed: stored with its trace, and read back for replay and for the refund rules."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 from enum import StrEnum
@@ -126,14 +126,18 @@ def choice_in(trace: Trace) -> Choice | None:
     return msgspec.convert(trace.gate, Gate).choice
 
 
-def recalled_in(trace: Trace) -> list[Recalled]:
-    """Each memory as the agent saw it, whatever has become of it since."""
+def versions_shown(tenant_id: UUID, traces: Iterable[Trace]) -> dict[int, Version]:
+    """By position, in one query."""
+    positions = {line.partition(" ")[0] for trace in traces for line in trace.results if isinstance(line, str)}
+    return {one.position: one for one in Version.objects.filter(tenant_id=tenant_id, position__in=positions)}
+
+
+def recalled_in(trace: Trace, shown: Mapping[int, Version] | None = None) -> list[Recalled]:
+    """Each memory as the agent saw it, whatever has become of it since. Many traces can share one `versions_shown`."""
     if not all(isinstance(one, str) for one in trace.results):
         return _recalled_by_id(trace)
-    lines = [line.split() for line in trace.results]
-    shown = Version.objects.filter(tenant_id=trace.tenant_id, position__in=[position for position, *_ in lines])
-    versions = {version.position: version for version in shown}
-    return [_recalled(versions[int(position)], *rest) for position, *rest in lines]
+    versions = versions_shown(trace.tenant_id, [trace]) if shown is None else shown
+    return [_recalled(versions[int(position)], *rest) for position, *rest in map(str.split, trace.results)]
 
 
 def _recalled(version: Version, similarity: str, tier: str, admission: str, *reasons: str) -> Recalled:
