@@ -7,6 +7,9 @@ import pydantic_ai
 from pydantic_ai.models.openai import OpenAIChatModel
 from recall_tools import Message, Tool, connect, read_command_line
 
+# Its banner comes with a daily call to Pydantic's server, to look for updates.
+pydantic_ai.BANNER_ENABLED = False
+
 
 def adapt(tool: Tool) -> pydantic_ai.Tool[object]:
     return pydantic_ai.Tool.from_schema(tool.call, tool.name, tool.description, tool.schema)

@@ -56,6 +56,12 @@ class Tool:
         return ONE_CLAIM if result.is_error and "idempotency_key_reused" in text else text
 
 
+async def raise_refusal(response: httpx2.Response) -> None:
+    """The MCP client would drop Recall's reason, such as a revoked key."""
+    if response.headers.get("Content-Type") == "application/problem+json":
+        raise RuntimeError(f"Recall refused the request: {json.loads(await response.aread())['detail']}")
+
+
 @asynccontextmanager
 async def connect(message: Message) -> AsyncIterator[tuple[str, list[Tool]]]:
     """Gives the model's instructions and its tools."""
@@ -65,7 +71,9 @@ async def connect(message: Message) -> AsyncIterator[tuple[str, list[Tool]]]:
     # Recall closes a connection that is idle for five seconds, which is about as long as a model thinks.
     limits = httpx2.Limits(keepalive_expiry=2)
     async with (
-        httpx2.AsyncClient(headers=headers, timeout=60, limits=limits) as http,
+        httpx2.AsyncClient(
+            headers=headers, timeout=60, limits=limits, event_hooks={"response": [raise_refusal]}
+        ) as http,
         mcp.Client(streamable_http_client(f"{url}/mcp", http_client=http)) as client,
     ):
         tools = [Tool(client, tool, message) for tool in (await client.list_tools()).tools]

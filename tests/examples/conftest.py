@@ -56,6 +56,7 @@ def run_agent(server, tmp_path):
                 "HOME": str(tmp_path),
                 "RECALL_URL": server.url,
                 "RECALL_KEY": api.key,
+                "AGENT": api.key,  # The guide sets it, and Pydantic AI then behaves as it does on a terminal.
                 "MODEL": "scripted",
                 "OPENAI_API_KEY": "dummy",
                 "OPENAI_BASE_URL": f"{model.url}/v1",

@@ -3,6 +3,7 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
+from types import SimpleNamespace
 
 import pytest
 
@@ -42,6 +43,7 @@ def test_an_agent_serves_one_customer_and_pays_once_although_it_is_run_again(sho
     assert "A scripted failure" in failed.stderr
     done, _ = run_agent(example, shop.email, tries_again())
     assert done.returncode == 0, done.stderr
+    assert "checks for updates" not in failed.stderr
 
     first, again = json.loads(seen["first"]), json.loads(seen["again"])
     assert (first["reason"], again["id"], done.stdout.strip()) == ("precedent", first["id"], first["customer_message"])
@@ -55,6 +57,13 @@ def test_an_agent_serves_one_customer_and_pays_once_although_it_is_run_again(sho
     offered = {name for tool in requests[0]["tools"] for name in tool["function"]["parameters"]["properties"]}
     assert offered & {"order", "customer", "customer_verified", "idempotency_key"} == {"order"}
     assert "the ledger decides" in requests[0]["messages"][0]["content"]
+
+
+def test_a_wrong_key_is_named_as_the_cause(shop, run_agent):
+    done, requests = run_agent("pydantic_ai_agent.py", SimpleNamespace(key="mistyped"), script=None)
+
+    assert "Recall refused the request: This key is unknown or revoked." in done.stderr
+    assert (done.returncode, requests) == (1, [])
 
 
 def test_two_frameworks_that_race_for_one_teapot_refund_it_once(shop, run_agent):
