@@ -1,5 +1,6 @@
 """Classifiers say how a new finding relates to its neighbours. They only propose: `findings.plan` decides."""
 
+from collections.abc import Iterable
 from functools import cache
 
 from django.conf import settings
@@ -33,7 +34,7 @@ def checking_classifier() -> Classifier:
     return LearnedClassifier() if isinstance(classifier, ChatClassifier) else classifier
 
 
-def prepare_classifier(**_: object) -> list[str]:
+def prepare_classifier(**_: object) -> Iterable[str]:
     """For `recall init`, so that no write has to wait for the download. Returns what to tell the operator."""
     try:
         return prepare_model() if isinstance(checking_classifier(), LearnedClassifier) else []

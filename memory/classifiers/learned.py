@@ -1,6 +1,6 @@
 """The default classifier: a small model, tuned to tell whether two facts can both hold, within a few guards."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from django.conf import settings
 from memory.classifiers import guards
 from memory.embedding.loaded_models import LoadedModels
 from memory.pair_model.model import PairModel, Scores, prepared
-from memory.pair_model.preparation import THRESHOLDS
+from memory.pair_model.preparation import BASE_MODEL, THRESHOLDS
 from memory.relations import Relation
 from recall_site.llm.chat import ModelFailed
 
@@ -92,11 +92,12 @@ def _folder(source: str) -> Path:
 _models = LoadedModels("classifier's model", _load, "RECALL_CLASSIFIER_MODEL", ModelFailed)
 
 
-def prepare_model() -> list[str]:
-    """Downloads and merges it, without loading it. Returns what went wrong."""
+def prepare_model() -> Iterator[str]:
+    """Downloads and merges it, without loading it. Yields what to tell the operator, as it goes."""
     source = settings.RECALL_CLASSIFIER_MODEL
+    if source == BASE_MODEL:
+        yield "Preparing the model that compares findings. The first time, that downloads 283 MB."
     try:
         _folder(source)
     except Exception as error:  # The rest of Recall works without it.
-        return [f"{_models.why_not(source, error)} Until then, a finding that is close to another waits for staff."]
-    return []
+        yield f"{_models.why_not(source, error)} Until then, a finding that is close to another waits for staff."

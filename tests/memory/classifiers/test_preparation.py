@@ -34,3 +34,7 @@ def test_init_says_when_the_folder_holds_another_model(shop, settings, tmp_path,
     call_command("init")
 
     assert f"is not that of {BASE_MODEL}" in capsys.readouterr().out
+
+
+def test_init_says_that_it_may_download_the_model(shop):
+    assert "The first time, that downloads 283 MB." in shop.command("init")

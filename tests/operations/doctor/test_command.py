@@ -41,7 +41,7 @@ def test_a_new_install_passes_with_two_warnings_and_loads_no_providers_sdk(datab
     done = recall(program=(sys.executable, "-c", NEW_INSTALL), RECALL_HOME=str(tmp_path))
 
     assert (done.returncode, done.stderr) == (0, "")
-    _, *lines, summary, loaded = done.stdout.splitlines()
+    _tenant, _model, *lines, summary, loaded = done.stdout.splitlines()
     rest = [line.split(":")[0].split() for line in lines if not line.startswith("ok ")]
     assert rest == [["warning", "worker"], ["Fix"], ["warning", "default/policy"], ["Fix"]]
     assert (summary, loaded) == ("0 failures and 2 warnings.", "Loaded:")
