@@ -6,6 +6,7 @@ from django.conf import settings
 
 from ledger.models import Connection, Recovery
 from ledger.recovery.steps import steps_in_words, tenant_option
+from memory.visibility.publishing import awaiting_publication
 from operations.backup.check import Checked, can_unseal
 from operations.backup.files import kept_paths
 from recall_site.db.dialects import dialect
@@ -27,6 +28,7 @@ def next_steps(checked: Checked) -> Iterator[str]:
     yield "- Repeat any other change made since: keys revoked, staff removed, customers held, the policy."
     if (lacking := len(kept_paths(checked.schema)) - checked.files) > 0:
         yield f"- The backup lacks {counted(lacking, 'file')}, such as attachments. Keep the old RECALL_ARTEFACTS."
+    yield from (f"- {line}" for line in awaiting_publication())
     if dialect().is_server and has_reader():
         yield "- Point RECALL_READER_DATABASE_URL at this database, and run `recall create_reader`."
     if dialect().has_regions and Tenant.objects.exclude(region="").exists():

@@ -45,6 +45,6 @@ def install(release, request, database, tmp_path_factory):
         databases.use(home / "recall.sqlite3" if is_sqlite else urlsplit(url).path[1:])
         recorded = json.loads(gzip.decompress((source / "recorded.json.gz").read_bytes()))
         with override_settings(SECRET_KEY=(home / "secret_key").read_text(), RECALL_ARTEFACTS=str(home / "artefacts")):
-            yield SimpleNamespace(is_restored=is_restored, **recorded)
+            yield SimpleNamespace(is_restored=is_restored, printed=done.stdout, **recorded)
     finally:
         databases.drop_all()

@@ -126,6 +126,10 @@ def test_staff_log_in_and_open_every_list_and_record(install):
     assert [text for text in ("The depot is in York", "wall mirror", "1004") if text not in shown] == []
 
 
+def test_the_operator_is_told_that_the_findings_wait_to_be_published(install):
+    assert "To list and publish them: recall publish --tenant default" in install.printed
+
+
 def test_what_the_release_refunded_is_not_paid_again(install):
     """Last, because it writes to the ledger."""
     agent, body = Api(install.shops["default"]["agent_key"]), install.claim["body"]
