@@ -53,7 +53,7 @@ def check_chat_model() -> Result:
     except WrongModelSetting as error:
         return failed(str(error), SETTING_FIX)
     if address is None:
-        return ok("RECALL_CHAT_MODEL is not set, so the offline rules read messages.")
+        return ok("RECALL_CHAT_MODEL is not set, so a small local classifier reads messages.")
     try:
         RemoteChatModel(address).ask(instructions="Repeat the text.", data={"text": PROBE}, answer=Echo)
     except ModelFailed as error:
