@@ -92,6 +92,10 @@ class Stretch:
     def decisions(self) -> QuerySet:
         return self.within(Decision.objects.all())
 
+    def id_after(self, decisions: int) -> UUID | None:
+        """That of the next decision after so many, if the stretch holds more."""
+        return next(iter(self.decisions.order_by("id").values_list("id", flat=True)[decisions : decisions + 1]), None)
+
     @property
     def failed_payouts(self) -> QuerySet:
         """A payout fails once at most, and its review is the record of when."""

@@ -6,13 +6,22 @@ from dataclasses import dataclass
 from datetime import date
 from uuid import UUID
 
-from ledger.policy.budgets import Spent
+from ledger.policy.budgets import BudgetUse, Spent, against_limits, given_by_holder
 from ledger.rules.facts import Method, PolicyFacts
 from recall_site.db.transactions import Busy, snapshot
 from recall_site.models import Tenant
 from support.dashboard.actions import Actions, ByCurrency, actions_in, add_goods_given, refunds_today
-from support.dashboard.counts import Measure, Period, Stretch, Total, Totals, count
-from support.dashboard.tallies import catch_up, is_behind, is_whole, period_of, stored, tally_of, usable
+from support.dashboard.counts import Key, Measure, Period, Stretch, Total, Totals, count
+from support.dashboard.tallies import (
+    DECISIONS_PER_STEP,
+    count_a_step,
+    has_long_tail,
+    is_behind,
+    period_of,
+    stored,
+    tally_of,
+    trusted,
+)
 from support.models import DayTotal
 
 CUSTOMERS_SHOWN = 3
@@ -25,6 +34,7 @@ class Figures:
     refunded_today: ByCurrency
     credited_today: ByCurrency
     actions: Actions
+    uncounted: frozenset[str]  # The measures that are still being counted, of which `totals` has nothing.
 
     def _of(self, measure: str) -> list[tuple[date, str, str, Total]]:
         is_daily = measure in (Measure.AGENT_REFUNDS, Measure.CUSTOMER_REFUNDS)
@@ -50,6 +60,11 @@ class Figures:
     def duplicates(self) -> dict[str, Total]:
         return self._by_currency(Measure.DUPLICATES)
 
+    def uses(self, policy: PolicyFacts) -> list[BudgetUse]:
+        """Of the daily limits, without the customers' while those are being counted."""
+        left_out = "customer_daily" if Measure.CUSTOMER_REFUNDS in self.uncounted else None
+        return [one for one in against_limits(policy, self.spent) if one.limit != left_out]
+
     def spent(self, limit: str, currency: str) -> Spent:
         """For `ledger.policy.budgets.against_limits`."""
         if limit == "shop_daily":
@@ -61,20 +76,53 @@ class Figures:
 
 
 def read_figures(tenant: Tenant, policy: PolicyFacts) -> Figures:
-    if is_behind(period_of(tenant)):
-        with suppress(Busy):  # The tail is only longer.
-            catch_up(tenant.id)
+    """It takes the tally one step further at most, so visits alone bring it up to date where no worker runs."""
+    if was_behind := is_behind(period_of(tenant)):
+        _try_a_step(tenant)
+    figures = _read(tenant, policy)
+    if figures.uncounted and not was_behind:  # A late commit has spoilt the tally.
+        _try_a_step(tenant)
+    return figures
+
+
+def _try_a_step(tenant: Tenant) -> None:
+    with suppress(Busy):  # The tail is only longer.
+        count_a_step(tenant.id)
+
+
+def _read(tenant: Tenant, policy: PolicyFacts) -> Figures:
     with snapshot():
         period = period_of(tenant)
-        tally = usable(tally_of(period), period)
-        if tally and not is_whole(tally, period):
-            tally = None
-        totals = count(Stretch(period, tally.counted_until if tally else period.start))
-        add_goods_given(totals, period)
-        if tally:
-            _add_totals(totals, period, policy)
-        refunds = refunds_today(period)
-        return Figures(period, totals, refunds[Method.ORIGINAL], refunds[Method.STORE_CREDIT], actions_in(period))
+        tally, refunds = trusted(tally_of(period), period), refunds_today(period)
+        if has_long_tail(tally, period):
+            totals, uncounted = _today_alone(period, policy, refunds)
+        else:
+            totals, uncounted = count(Stretch(period, tally.counted_until if tally else period.start)), frozenset()
+            add_goods_given(totals, period)
+            if tally:
+                _add_totals(totals, period, policy)
+        paid, credited = refunds[Method.ORIGINAL], refunds[Method.STORE_CREDIT]
+        return Figures(period, totals, paid, credited, actions_in(period), uncounted)
+
+
+def _today_alone(period: Period, policy: PolicyFacts, refunds: dict[str, ByCurrency]) -> tuple[Totals, frozenset[str]]:
+    """The daily limits, straight from the ledger. After very many refunds, ranking the customers must wait too."""
+    totals: Totals = defaultdict(Total)
+    uncounted: set[str] = {Measure.OUTCOMES, Measure.DUPLICATES}
+    is_busy = sum(total.count for one in refunds.values() for total in one.values()) > DECISIONS_PER_STEP
+
+    def add(measure: str, currency: str, limit: str) -> None:
+        for holder, given_minor in given_by_holder(period.tenant_id, currency, period.budget_day, limit).items():
+            totals[Key(measure, period.budget_day, currency, str(holder))].add(1, given_minor)
+
+    for currency, limits in policy.limits.items():
+        if limits.shop_daily is not None or limits.agent_daily is not None:
+            add(Measure.AGENT_REFUNDS, currency, "agent_daily")
+        if limits.customer_daily is not None and is_busy:
+            uncounted.add(Measure.CUSTOMER_REFUNDS)
+        elif limits.customer_daily is not None:
+            add(Measure.CUSTOMER_REFUNDS, currency, "customer_daily")
+    return totals, frozenset(uncounted)
 
 
 def _add_totals(totals: Totals, period: Period, policy: PolicyFacts) -> None:

@@ -8,7 +8,7 @@ from django.template.response import TemplateResponse
 from ledger.connections.registry import CONNECTORS, SHOPS
 from ledger.decisions.wordings import WORDINGS
 from ledger.models import Refund, ShopSync
-from ledger.policy.budgets import against_limits, start_of_day
+from ledger.policy.budgets import start_of_day
 from ledger.policy.controls import open_recovery, read_controls
 from ledger.policy.policies import policy_facts
 from ledger.rules.facts import Reason
@@ -55,7 +55,8 @@ def home(request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
         "refunded": sorted(figures.refunded_today.items()),
         "credited": sorted(figures.credited_today.items()),
         "actions": figures.actions,
-        "uses": against_limits(policy, figures.spent),
+        "uses": figures.uses(policy),
+        "uncounted": figures.uncounted,
         "latest": latest,
         "duplicates": sorted(figures.duplicates.items()),
         "resolved": resolved_in(figures.period),

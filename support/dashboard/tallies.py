@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery, UUIDField,
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from ledger.models import Decision
+from ledger.models import Decision, Review
 from recall_site.db.bases import first_id_at, new_id
 from recall_site.db.transactions import row_locked, snapshot
 from recall_site.models import Tenant
@@ -18,10 +18,11 @@ from support.dashboard.counts import DAYS_SHOWN, REFUND_MEASURES, Key, Period, S
 from support.models import DayTotal, Tally
 
 # An id is made before its row is committed, so the newest rows are left to the tail.
-# A commit that is later still is noticed by `is_whole`, however late it is.
+# A commit that is later still is noticed by `trusted`, however late it is.
 SETTLES_WITHIN = timedelta(seconds=10)
 CATCH_UP_AFTER = timedelta(minutes=1)
 MAX_TAIL_DECISIONS = 200
+DECISIONS_PER_STEP = 2500
 ROWS_PER_STATEMENT = 2000
 
 
@@ -35,20 +36,25 @@ def usable(tally: Tally | None, period: Period) -> Tally | None:
     return tally if is_usable else None
 
 
-def is_whole(tally: Tally, period: Period) -> bool:
-    """Whether no row has been committed, since it was counted, into the time that it covers."""
-    return tally.recently_seen == _seen_before(period, tally.counted_until)
+def trusted(tally: Tally | None, period: Period) -> Tally | None:
+    """A usable one, unless a row has been committed, since it was counted, into the time that it covers."""
+    tally = usable(tally, period)
+    return tally if tally and tally.recently_seen == _seen_before(period, tally.counted_until) else None
 
 
 def tally_of(period: Period) -> Tally | None:
     return Tally.objects.filter(tenant_id=period.tenant_id).first()
 
 
+def has_long_tail(tally: Tally | None, period: Period) -> bool:
+    """Whether more decisions wait to be tallied than a page should count each time that it is shown."""
+    settled = Stretch(period, tally.counted_until if tally else period.start, period.now - SETTLES_WITHIN)
+    return settled.id_after(MAX_TAIL_DECISIONS) is not None
+
+
 def is_behind(period: Period) -> bool:
     tally = usable(tally_of(period), period)
-    settled = Stretch(period, tally.counted_until if tally else period.start, period.now - SETTLES_WITHIN)
-    is_long = settled.decisions.order_by("id").values("id")[: MAX_TAIL_DECISIONS + 1].count() > MAX_TAIL_DECISIONS
-    return is_long or (tally is not None and period.now - tally.counted_until > CATCH_UP_AFTER)
+    return has_long_tail(tally, period) or (tally is not None and period.now - tally.counted_until > CATCH_UP_AFTER)
 
 
 def tenants_behind(now: datetime) -> QuerySet:
@@ -65,16 +71,24 @@ def tenants_behind(now: datetime) -> QuerySet:
 
 
 def catch_up(tenant_id: UUID) -> None:
-    """It counts with no lock held. Of two that race, the second to finish drops its work."""
+    while count_a_step(tenant_id):
+        pass
+
+
+def count_a_step(tenant_id: UUID) -> bool:
+    """Tallies the next `DECISIONS_PER_STEP`, and says whether there are more.
+
+    It counts with no lock held. Of two that race, the second to finish drops its work.
+    """
     with snapshot():
         previous = Tally.objects.filter(tenant_id=tenant_id).first()
         period = period_of(Tenant.objects.get(pk=tenant_id))
-        tally, until = usable(previous, period), period.now - SETTLES_WITHIN
-        if tally and not is_whole(tally, period):
-            tally = None
-        if tally:
-            until = max(until, tally.counted_until)
-        changes = count(Stretch(period, tally.counted_until if tally else period.start, until))
+        tally = trusted(previous, period)
+        since = tally.counted_until if tally else period.start
+        settled = max(since, period.now - SETTLES_WITHIN)
+        beyond = Stretch(period, since, settled).id_after(DECISIONS_PER_STEP)
+        until = min(settled, _moment_after(beyond)) if beyond else settled
+        changes = count(Stretch(period, since, until))
         totals: Totals = defaultdict(Total, {key: total for key, total in changes.items() if total != Total()})
         if tally:
             _add_stored(totals, period)
@@ -88,12 +102,21 @@ def catch_up(tenant_id: UUID) -> None:
         )
     rows = [DayTotal(tenant_id=tenant_id, **key._asdict(), **vars(total)) for key, total in totals.items()]
     _store(period=period, previous=previous, following=following, rows=rows, afresh=tally is None)
+    return until < settled
+
+
+def _moment_after(id: UUID) -> datetime:
+    """An id begins with its millisecond. This is well into the next, so that no rounding can leave a step empty."""
+    return datetime.fromtimestamp(((id.int >> 80) + 1.5) / 1000, UTC)
 
 
 def _seen_before(period: Period, moment: datetime) -> int:
-    """The rows that can still change a figure. Only today's refunds are shown, and so only their failures."""
+    """The rows that can still change a figure. Only today's refunds are shown, and so only their failures.
+
+    A failure is a review. Counting every review is much quicker than picking those out.
+    """
     shown, last_day = (Stretch(period, moment - timedelta(days=days), moment) for days in (DAYS_SHOWN + 1, 1))
-    return shown.decisions.count() + last_day.failed_payouts.count()
+    return shown.decisions.count() + last_day.within(Review.objects.all()).count()
 
 
 def stored(rows: QuerySet[DayTotal]) -> Iterable[tuple[Key, int, int]]:

@@ -113,7 +113,8 @@ class HandoverQueue(Queue):
     """One that is raised again counts as a new arrival, and keeps its place."""
 
     def foremost(self, tenant_id: UUID) -> QuerySet:
-        return super().foremost(tenant_id).order_by(Handover.urgent_first(), self.since)
+        """No index has this order, so a join would fetch every waiting conversation before the few are chosen."""
+        return self.rows(tenant_id).prefetch_related(*self.related).order_by(Handover.urgent_first(), self.since)
 
     def newest(self, tenant_id: UUID) -> datetime | None:
         raised = self.rows(tenant_id).exclude(raised_at=None).order_by("raised_at").values_list("raised_at", flat=True)
