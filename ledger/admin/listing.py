@@ -15,17 +15,17 @@ from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import format_html
 
-from ledger.admin.search import Paths, narrowing
+from ledger.admin.search import Paths, bare, contains, named_rows
 from ledger.exports import export, totals_of
 from ledger.models import Decision
 from ledger.models.decisions import action_choices
 from ledger.rules.facts import REFUND
-from recall_site.console.bases import ShopAdmin
+from recall_site.console.bases import ShopAdmin, ShopList
 from recall_site.console.filters import DaysFilter
 from recall_site.console.queues import QueueAdmin
+from recall_site.console.search import Lookup
 from recall_site.console.staff import staff_of
 from recall_site.db.bases import first_id_at
-from recall_site.limits import MAX_REF_LENGTH
 from recall_site.models import StaffRole
 from recall_site.templatetags.recall import badge
 from recall_site.values.ids import as_uuid
@@ -116,17 +116,20 @@ class LedgerList(ShopAdmin):
     dated_by = "created_at"
     search_paths: Paths | None = None
 
-    def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
-        """The words as one phrase, or a row's id, such as a provider shows for a refund."""
-        phrase = search_term.strip().lstrip("#")[:MAX_REF_LENGTH]
-        if not phrase:
-            return queryset, False
-        found = Q(*((f"{field}__icontains", phrase) for field in self.search_fields), _connector=Q.OR)
+    def containing(self, phrase: str) -> Q:
+        return Q(*(contains(self.model, path, phrase) for path in self.search_fields), _connector=Q.OR)
+
+    def matching(self, request: HttpRequest, phrase: str, rows: QuerySet) -> QuerySet:
+        """The words as one phrase."""
+        return rows.filter(self.containing(bare(phrase)))
+
+    def look_up(self, request: HttpRequest, phrase: str) -> Lookup | None:
+        """By a row's id, such as a provider shows for a refund, by its decision's, or by its order or customer."""
+        phrase, paths = bare(phrase), self.search_paths
         if id := as_uuid(phrase):
-            found |= Q(pk=id)
-        elif self.search_paths:
-            found &= narrowing(queryset.model, staff_of(request).tenant.id, phrase, self.search_paths)
-        return queryset.filter(found), any("identifiers" in field for field in self.search_fields)
+            return Lookup(Q(pk=id) | (Q((paths.decision, id)) if paths and paths.decision else Q()))
+        named = paths and named_rows(staff_of(request).tenant.id, phrase, paths)
+        return Lookup(named & self.containing(phrase), is_enough=True) if named else None
 
 
 class Downloadable(LedgerList):
@@ -136,17 +139,21 @@ class Downloadable(LedgerList):
         return [self.route("download/", self.download_view, "download", get=StaffRole.VIEWER), *super().get_urls()]
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        """Only a range of dates is added up, because adding up everything would slow the list as the ledger grows."""
+        """Only a range of dates is added up, because adding up everything would slow the list as the ledger grows.
+
+        Nor is a search that left older rows out: its sum would pass for that of the dates.
+        """
         response: Any = super().changelist_view(request, extra_context)
         listed = getattr(response, "context_data", {}).get("cl")
-        if listed and any(isinstance(one, DaysFilter) and any(one.days) for one in listed.filter_specs):
+        is_dated = listed and any(isinstance(one, DaysFilter) and any(one.days) for one in listed.filter_specs)
+        if listed and is_dated and not listed.has_unsearched_rows:
             response.context_data["totals"] = totals_of(listed.queryset)
         return cast(HttpResponse, response)
 
     def download_view(self, request: HttpRequest) -> FileResponse:
         """Every row that the list's search and filters leave, not only the page shown."""
         try:
-            rows = self.get_changelist_instance(request).queryset
+            rows = cast(ShopList, self.get_changelist_instance(request)).every_match()
         except IncorrectLookupParameters as error:
             raise BadRequest from error
         file = export(rows, staff_of(request).tenant).file.detach()

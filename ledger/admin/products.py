@@ -3,12 +3,16 @@
 from typing import Any
 
 from django.contrib import admin
+from django.db.models import Q
 from django.http import HttpRequest
 
 from ledger.admin.claims import MAX_CLAIMS_SHOWN
 from ledger.admin.listing import LedgerList, column, money_column
 from ledger.models import Product
+from ledger.models.catalogue import sku_key
 from recall_site.console.bases import ReadOnlyAdmin
+from recall_site.console.search import Lookup
+from recall_site.console.staff import staff_of
 
 
 @admin.register(Product)
@@ -32,6 +36,9 @@ class ProductAdmin(LedgerList, ReadOnlyAdmin):
     @admin.display
     def available(self, product: Product) -> int | str:
         return "Not tracked" if product.available is None else product.available
+
+    def look_up(self, request: HttpRequest, phrase: str) -> Lookup | None:
+        return super().look_up(request, phrase) or Lookup(Q(tenant=staff_of(request).tenant, key=sku_key(phrase)))
 
     def page_context(self, request: HttpRequest, product: Product) -> dict[str, Any]:
         reservations = product.reservations.select_related("effect__order").order_by("-id")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import F, QuerySet
+from django.db.models import F, OuterRef, Q, QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html, format_html_join
 
@@ -33,7 +33,9 @@ from ledger.rules.facts import REFUND
 from ledger.templatetags.actions import is_credit, noun, paid_back, sum_of
 from recall_site.console.bases import ReadOnlyAdmin
 from recall_site.console.filters import DaysFilter
+from recall_site.console.search import Lookup, has_any
 from recall_site.errors import Refused
+from recall_site.models import Identifier
 from recall_site.templatetags.recall import badge, day_or_time
 from recall_site.values.money import display
 
@@ -85,7 +87,7 @@ class OrderAdmin(ImportPages, Downloadable, ReadOnlyAdmin):
     )
     list_filter = (DaysFilter, FrozenFilter)
     dated_by = "placed_at"
-    search_fields = ("ref", "payment_id", "customer__name", "customer__identifiers__value")
+    search_fields = ("ref", "payment_id", "customer__name")
     search_paths = Paths(order="pk")
     search_help_text = "By order number, customer or payment."
     empty_message = "There are no orders yet. An owner can import a file of them, or the shop can send them."
@@ -106,6 +108,14 @@ class OrderAdmin(ImportPages, Downloadable, ReadOnlyAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         orders: QuerySet = super().get_queryset(request).annotate(customer_on_hold=F("customer__on_hold"))
         return orders.select_related("customer").prefetch_related("customer__identifiers")
+
+    def containing(self, phrase: str) -> Q:
+        identifiers = Identifier.objects.filter(customer=OuterRef("customer"), value__icontains=phrase)
+        return super().containing(phrase) | has_any(identifiers)
+
+    def look_up(self, request: HttpRequest, phrase: str) -> Lookup | None:
+        lookup = super().look_up(request, phrase) or Lookup(Q())
+        return lookup if lookup.is_enough else Lookup(lookup.condition | Q(payment_id=phrase))
 
     def page_context(self, request: HttpRequest, order: Order) -> dict[str, Any]:
         facts = order_facts(order, lines_of(order))

@@ -1,16 +1,17 @@
-"""Searches that an index can serve: for an order's whole number, or a customer's whole e-mail address."""
+"""Searching the ledger's lists: the text that a phrase may be part of, and what an index finds for it."""
 
 from dataclasses import dataclass
+from typing import cast
 from uuid import UUID
 
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Model, OuterRef, Q, QuerySet
 
 from ledger.models import Decision, Order
 from ledger.models.orders import order_key
+from recall_site.console.search import has_any
 from recall_site.customers.identifiers import digest, kind_of
+from recall_site.limits import MAX_REF_LENGTH
 from recall_site.models import Identifier
-
-MAX_IDS = 500
 
 
 @dataclass(frozen=True)
@@ -21,16 +22,23 @@ class Paths:
     decision: str | None = None
 
 
-def narrowing(model: type[Model], tenant_id: UUID, phrase: str, paths: Paths) -> Q:
-    """The only rows that need be searched. That is all of them if the phrase names no order and no customer."""
-    if (named := _named_rows(tenant_id, phrase, paths)) is None:
-        return Q()
-    # Given the condition and not the ids, SQLite would walk the whole list in its order.
-    ids = list(model._default_manager.filter(named).values_list("pk", flat=True)[: MAX_IDS + 1])
-    return Q(pk__in=ids) if len(ids) <= MAX_IDS else named
+def bare(phrase: str) -> str:
+    """Without the # that people put before an order's number."""
+    return phrase.lstrip("#")[:MAX_REF_LENGTH]
 
 
-def _named_rows(tenant_id: UUID, phrase: str, paths: Paths) -> Q | None:
+def contains(model: type[Model], path: str, phrase: str) -> Q:
+    """`path` names a field of the row, or of a row that it points to. A join might read the whole of that table."""
+    relation, _, field = path.rpartition("__")
+    has_phrase = Q((f"{field}__icontains", phrase))
+    if not relation:
+        return has_phrase
+    related = cast(type[Model], model._meta.get_field(relation).related_model)
+    return has_any(related._default_manager.filter(has_phrase, pk=OuterRef(relation)))
+
+
+def named_rows(tenant_id: UUID, phrase: str, paths: Paths) -> Q | None:
+    """Those of an order's whole number, or of a customer's whole e-mail address."""
     if kind_of(phrase) == Identifier.Kind.EMAIL:
         known = Identifier.objects.filter(digest=digest(tenant_id, phrase)).exclude(value="")
         if not (customer_ids := list(known.values_list("customer", flat=True))):

@@ -12,9 +12,10 @@ from django.utils.formats import date_format
 
 from memory.admin.filters import AsOfForm
 from memory.admin.sheets import sheet_of
-from memory.models import Kind, Version
+from memory.models import Kind, State, Version
 from memory.trust import read_trust
 from recall_site.console.bases import ReadOnlyAdmin, ShopList
+from recall_site.console.search import Lookup
 from recall_site.templatetags.recall import badge
 from recall_site.values.ids import as_uuid
 
@@ -39,11 +40,19 @@ class MemoryAdmin(ReadOnlyAdmin):
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
         return LatestFirst
 
-    def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
-        found, may_repeat = super().get_search_results(request, queryset, search_term)
-        if not search_term.isascii():  # SQLite stores a tag's other letters as JSON escapes.
-            found |= queryset.filter(tags__icontains=json.dumps(search_term.strip())[1:-1])
-        return found, may_repeat
+    def matching(self, request: HttpRequest, phrase: str, rows: QuerySet) -> QuerySet:
+        found = super().matching(request, phrase, rows)
+        if not phrase.isascii():  # SQLite stores a tag's other letters as JSON escapes.
+            found |= rows.filter(tags__icontains=json.dumps(phrase)[1:-1])
+        return found
+
+    def look_up(self, request: HttpRequest, phrase: str) -> Lookup | None:
+        """By its id, or by the whole of its current ref."""
+        id, by_ref = as_uuid(phrase), Q(ref=phrase, replaced_position=None, state=State.ACCEPTED)
+        return Lookup(by_ref | _named(id) if id else by_ref)
+
+    def newest_by(self, request: HttpRequest) -> str:
+        return "position"
 
     def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Any:
         """By a version's id, or by the memory's own, which leads to it as it stands."""

@@ -1,14 +1,14 @@
 """What every page of the console has in common: it shows one shop's rows, to those whose role allows it."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 from uuid import UUID
 
 from django.contrib import admin
 from django.contrib.admin.views.main import ChangeList
 from django.core.paginator import Paginator
-from django.db.models import QuerySet
+from django.db.models import DateTimeField, Q, QuerySet
 from django.db.transaction import non_atomic_requests
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
@@ -16,11 +16,14 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.views.decorators.http import require_http_methods
 
+from recall_site.console.search import NEWEST_SEARCHED, Coverage, Lookup, Search
 from recall_site.console.staff import staff_of
 from recall_site.models import StaffRole
+from recall_site.values.ids import as_uuid
 
 PAGES_COUNTED_AHEAD = 10
 MAX_PAGE_NUMBER = 100_000
+EVERYWHERE = "everywhere"  # In a list's query, it has every row searched.
 
 
 class ShortCount(Paginator):
@@ -40,6 +43,36 @@ class ShortCount(Paginator):
 
 
 class ShopList(ChangeList):
+    model_admin: "ShopAdmin"
+    search: Search | None = None
+    coverage = Coverage.ALL
+    newest_searched = NEWEST_SEARCHED
+
+    def get_filters_params(self, params: Any = None) -> dict[str, Any]:
+        return {name: value for name, value in super().get_filters_params(params).items() if name != EVERYWHERE}
+
+    def get_queryset(self, request: HttpRequest, exclude_parameters: Any = None) -> QuerySet:
+        self.params.pop(EVERYWHERE, None)  # The search box repeats these, and its next search should be quick again.
+        rows, pages = super().get_queryset(request, exclude_parameters), self.model_admin
+        if not (self.search_fields and (phrase := self.query.strip())):
+            return rows
+        self.search = Search(rows, partial(pages.matching, request, phrase), pages.look_up(request, phrase))
+        found = self.search.everywhere() if EVERYWHERE in request.GET else self.search.at_once(pages.newest_by(request))
+        self.coverage = found.coverage
+        return found.rows
+
+    @property
+    def has_unsearched_rows(self) -> bool:
+        return self.coverage == Coverage.NEWEST
+
+    @property
+    def everywhere_link(self) -> str:
+        return self.get_query_string({EVERYWHERE: "1"})
+
+    def every_match(self) -> QuerySet:
+        """With the older ones, which the page only offers."""
+        return self.search.everywhere().rows if self.search and self.has_unsearched_rows else self.queryset
+
     def get_results(self, request: HttpRequest) -> None:
         super().get_results(request)
         if not self.query:  # Or the search box would report results where nothing was searched for.
@@ -83,6 +116,21 @@ class ShopAdmin(admin.ModelAdmin):
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
         return ShopList
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
+        return queryset, False  # `ShopList` searches, with the next three methods.
+
+    def matching(self, request: HttpRequest, phrase: str, rows: QuerySet) -> QuerySet:
+        """It must read nothing but `rows` and what they lead to, or it will slow as the shop grows."""
+        return super().get_search_results(request, rows, phrase)[0]
+
+    def look_up(self, request: HttpRequest, phrase: str) -> Lookup | None:
+        return Lookup(Q(pk=id)) if (id := as_uuid(phrase)) else None
+
+    def newest_by(self, request: HttpRequest) -> str:
+        """The time that the list is ordered by, which has an index. Failing that, ids are in order of time."""
+        names = (term.lstrip("-") for term in self.get_ordering(request) if isinstance(term, str))
+        return next((name for name in names if isinstance(self.opts.get_field(name), DateTimeField)), "id")
 
     def get_paginator(self, request: HttpRequest, queryset: Any, per_page: int, *_: Any, **__: Any) -> Paginator:
         asked = request.GET.get("p", "")

@@ -10,7 +10,6 @@ from django.urls import URLPattern
 
 from recall_site.api.problems import problem_for
 from recall_site.console.bases import ReadOnlyAdmin
-from recall_site.console.staff import staff_of
 from recall_site.errors import RecallError
 from recall_site.models import StaffRole
 from recall_site.values.ids import as_uuid
@@ -18,12 +17,10 @@ from recall_site.values.text import one_line
 from support.admin.desk import DESK, desk_context, write_from_desk
 from support.admin.desk_actions import act_page
 from support.admin.desk_answers import publish_page
-from support.admin.search import conversations_matching
+from support.admin.search import ConversationSearch
 from support.artefacts.download import download
 from support.models import Artefact, Conversation
 from support.templatetags.conversations import channel_of
-
-SEARCH_HELP = "A customer’s name, e-mail address or phone number, or words of their problem."
 
 
 def sender_of(conversation: Conversation) -> str:
@@ -54,18 +51,14 @@ class TransportFilter(admin.ChoicesFieldListFilter):
 
 
 @admin.register(Conversation)
-class ConversationAdmin(ReadOnlyAdmin):
+class ConversationAdmin(ConversationSearch, ReadOnlyAdmin):
     list_display = ("sender", "where", "about", "length", "last_heard")
     list_filter = (("transport", TransportFilter), SenderFilter)
     search_fields = ("customer",)
-    search_help_text = SEARCH_HELP
     fields = ("opened_at",)
     change_form_template = DESK
     empty_message = "No conversations yet. They appear when a customer writes to one of Recall’s agents."
     Media = ListMedia
-
-    def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
-        return conversations_matching(staff_of(request).tenant, queryset, search_term), False
 
     @admin.display
     def sender(self, conversation: Conversation) -> str:

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.contrib import admin
 from django.core.exceptions import BadRequest
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern
@@ -15,13 +15,13 @@ from django.utils import timezone
 from ledger.models import Order
 from ledger.orders.ownership import detach_identifier, orders_led_by, stated_on
 from recall_site.console.bases import ReadOnlyAdmin
+from recall_site.console.search import Lookup
 from recall_site.console.staff import staff_of
 from recall_site.customers.directory import set_hold
 from recall_site.errors import RecallError
-from recall_site.limits import MAX_REF_LENGTH
 from recall_site.models import Customer, StaffRole
 from recall_site.values.text import checked_time, counted
-from support.admin.search import customers_matching
+from support.admin.search import customer_matches, customers_named
 from support.admin.timeline import Place, conversations_of, sharing_with, timeline
 from support.erasure.service import erase_customer
 from support.models import Handover, Message
@@ -58,9 +58,12 @@ class CustomerAdmin(ReadOnlyAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return super().get_queryset(request).prefetch_related("identifiers")
 
-    def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
-        term = search_term.strip()[:MAX_REF_LENGTH]
-        return (queryset & customers_matching(staff_of(request).tenant, term) if term else queryset), False
+    def matching(self, request: HttpRequest, phrase: str, rows: QuerySet) -> QuerySet:
+        return rows.filter(customer_matches(phrase))
+
+    def look_up(self, request: HttpRequest, phrase: str) -> Lookup | None:
+        ids = customers_named(staff_of(request).tenant, phrase)
+        return Lookup(Q(pk__in=ids), is_enough=True) if ids else super().look_up(request, phrase)
 
     @admin.display
     def also_known_as(self, customer: Customer) -> str:

@@ -11,22 +11,21 @@ from django.shortcuts import redirect
 from django.utils.html import format_html, format_html_join
 
 from recall_site.console.queues import QueueAdmin, StateFilter
-from recall_site.console.staff import staff_of
 from recall_site.models import Customer
 from recall_site.values.ids import as_uuid
 from recall_site.values.text import one_line
-from support.admin.conversations import SEARCH_HELP, ListMedia, sender_of
+from support.admin.conversations import ListMedia, sender_of
 from support.admin.desk import DESK, desk_context, write_from_desk
-from support.admin.search import conversations_matching
+from support.admin.search import ConversationSearch
 from support.models import Handover, Message
 from support.templatetags.conversations import channel_of
 
 
 @admin.register(Handover)
-class HandoverAdmin(QueueAdmin):
+class HandoverAdmin(ConversationSearch, QueueAdmin):
     list_display = ("sender", "where", "about", "why", "handed_over")
     search_fields = ("conversation__customer",)
-    search_help_text = SEARCH_HELP
+    to_conversation = "conversation__"
     change_form_template = DESK
     empty_message = "No conversation is waiting for a person."
     Media = ListMedia
@@ -35,9 +34,6 @@ class HandoverAdmin(QueueAdmin):
         urgent = Message.objects.filter(conversation=OuterRef("conversation"), number=OuterRef("urgent_message"))
         handovers: QuerySet = super().get_queryset(request).annotate(urgent_words=Subquery(urgent.values("text")))
         return handovers.select_related("conversation")
-
-    def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
-        return conversations_matching(staff_of(request).tenant, queryset, search_term, "conversation__"), False
 
     @admin.display
     def sender(self, handover: Handover) -> str:
