@@ -3,12 +3,12 @@
 Every decision is of the last hour and the queues are long, which is the home page's worst case.
 """
 
+import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor
 from datetime import datetime, timedelta
 from functools import cache, partial
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.apps import apps
@@ -24,21 +24,24 @@ from benchmarks.harness import synthetic
 from benchmarks.harness.agent import Agent
 from benchmarks.harness.bench import Bench
 from benchmarks.harness.figures import AtMost, Baseline, Figure
-from benchmarks.harness.measuring import interleave, median_milliseconds
+from benchmarks.harness.measuring import in_process, interleave
 from ledger.models import Decision, Difference, Order, OrderLine, Refund, Review
+from ledger.models.orders import order_key
 from ledger.policy.policies import parse_policy, set_policy
 from ledger.rules.facts import Outcome, Reason
 from memory.models import Case, Conflict, Kind, LogHead, State, Version
 from recall_site.console.menu import SECTIONS
+from recall_site.customers.identifiers import digest
 from recall_site.db.bases import first_id_at
 from recall_site.db.dialects import dialect
+from recall_site.db.transactions import row_locked
 from recall_site.models import Customer, Event, Identifier
-from support.models import Conversation, Handover, Message
+from support.dashboard.tallies import catch_up
+from support.models import Conversation, DayTotal, Handover, Message, Tally
 
-SMALL, LARGE = 10_000, 100_000
 EXAMPLE_ORDERS = 10
 ROUNDS = 5
-VISITS_PER_ROUND = 2
+TARGET = AtMost(1.5)
 SPAN = timedelta(hours=1)
 ROWS_PER_INSERT = 200
 # How many decisions there are to each of these.
@@ -47,15 +50,28 @@ CHANNELS = ("email", "whatsapp", "webchat")
 # Each order has one refund and then, by turns, one of these.
 SECOND_CLAIMS = ((Outcome.DECLINED, Reason.ALREADY_REFUNDED), (Outcome.NEEDS_REVIEW, Reason.POSSIBLE_DUPLICATE))
 
-SEARCHES = [
-    ("Searching orders for a number", "ledger_order_changelist?q=5000", AtMost(1.5)),
-    ("Searching decisions for an order's number", "ledger_decision_changelist?q=5000", AtMost(1.5)),
-    ("Searching refunds for an order's number", "ledger_refund_changelist?q=5000", AtMost(1.5)),
-    ("Searching decisions for an address", f"ledger_decision_changelist?q={synthetic.customer(0)}", AtMost(1.5)),
-    ("Searching decisions for words that none has", "ledger_decision_changelist?q=nowhere", None),
-]
+# Each finds as many rows at either size: whole phrases name an old order, and parts a recent one.
+WHOLE_NUMBER = {"a whole number": "R000124"}
+WHOLE_ADDRESS = {"a whole address": "buyer-124@example.com"}
+PART_OF_NUMBER = {"part of a number": "{order:06}"}
+PART_OF_ADDRESS = {"the start of an address": "buyer-{customer}@"}
+NOTHING = {"a word that none has": "nowhere"}
+SEARCHES = {
+    "ledger_order": WHOLE_NUMBER | PART_OF_NUMBER | PART_OF_ADDRESS,
+    "ledger_decision": WHOLE_NUMBER | WHOLE_ADDRESS | PART_OF_NUMBER | NOTHING,
+    "ledger_refund": WHOLE_NUMBER | PART_OF_NUMBER,
+    "ledger_review": PART_OF_NUMBER,
+    "recall_site_customer": WHOLE_ADDRESS | PART_OF_ADDRESS,
+    "support_conversation": NOTHING,
+    "memory_case": NOTHING,
+}
 
 Row = dict[str, Any]
+
+
+class Visit(NamedTuple):
+    milliseconds: float
+    queries: int
 
 
 def run(bench: Bench) -> Iterator[Figure]:
@@ -65,22 +81,35 @@ def run(bench: Bench) -> Iterator[Figure]:
         small.process() as in_small,
         large.process() as in_large,
     ):
-        for filling in [in_small.submit(fill, SMALL), in_large.submit(fill, LARGE)]:
+        shops = {bench.small: in_small, bench.large: in_large}
+        for filling in [process.submit(fill, size) for size, process in shops.items()]:
             filling.result()
-        few_first, first = (process.submit(time_first_visit).result() for process in (in_small, in_large))
-        name = f"The first visit, with {LARGE:,} decisions that no worker has counted"
-        yield Figure(name, [first], " ms", Baseline(f"{SMALL:,}", [few_first]), AtMost(1.5))
+
+        def compare(label: str, visit: Callable[[str], Visit], page: str, target: AtMost) -> Figure:
+            sides = {
+                str(size): partial(
+                    in_process(process, visit), page.format(order=size - PER_ORDER, customer=size - PER_CUSTOMER)
+                )
+                for size, process in shops.items()
+            }
+            few, many = interleave(sides, rounds=bench.rounds(ROUNDS)).values()
+            baseline = Baseline(f"{bench.small:,}", [one.milliseconds for one in few])
+            note = f"{many[-1].queries} queries, and {few[-1].queries} at {bench.small:,}."
+            name, times = f"{label} at {bench.large:,} decisions", [one.milliseconds for one in many]
+            return Figure(name, times, " ms", baseline, target, note)
+
+        yield compare("Home's first visit, with nothing counted,", time_first_visit, "index", TARGET)
+        for counting in [process.submit(count_everything) for process in shops.values()]:
+            counting.result()
         pages = [(label, page, AtMost(2)) for entries in SECTIONS.values() for _, label, page, _ in entries]
-        for label, page, target in [*pages, *SEARCHES]:
-            sides = {"small": _rounds(in_small, page), "large": _rounds(in_large, page)}
-            times = interleave(sides, rounds=ROUNDS)
-            few, many = (process.submit(count_queries, page).result() for process in (in_small, in_large))
-            baseline, note = Baseline(f"{SMALL:,}", times["small"]), f"{many} queries, and {few} at {SMALL:,}."
-            yield Figure(f"{label} at {LARGE:,} decisions", times["large"], " ms", baseline, target, note)
+        for label, page, target in [*pages, *_searches()]:
+            yield compare(label, time_visit, page, target)
 
 
-def _rounds(process: Executor, page: str) -> Callable[[], float]:
-    return lambda: process.submit(time_visits, page, VISITS_PER_ROUND).result()
+def _searches() -> Iterator[tuple[str, str, AtMost]]:
+    for rows, phrases in SEARCHES.items():
+        for kind, phrase in phrases.items():
+            yield f"Searching {rows.rpartition('_')[2]}s for {kind}", f"{rows}_changelist?q={phrase}", TARGET
 
 
 @cache
@@ -90,26 +119,25 @@ def _owner() -> Client:
     return client
 
 
-def _visit(page: str) -> None:
+def time_visit(page: str) -> Visit:
     name, _, query = page.partition("?")
-    if (status := _owner().get(reverse(f"admin:{name}"), QUERY_STRING=query).status_code) != 200:
-        raise RuntimeError(f"{page} answered {status}.")
-
-
-def time_visits(page: str, visits: int) -> float:
-    return median_milliseconds(_visit, [page] * visits)
-
-
-def time_first_visit() -> float:
-    _visit("ledger_order_changelist")  # Logs in and loads the console, which is no part of the counting.
-    return time_visits("index", 1)
-
-
-def count_queries(page: str) -> int:
-    _visit(page)  # Which may catch the tally up.
     with CaptureQueriesContext(connection) as queries:
-        _visit(page)
-    return len(queries)
+        started = time.perf_counter()
+        response = _owner().get(reverse(f"admin:{name}"), QUERY_STRING=query)
+        seconds = time.perf_counter() - started
+    if response.status_code != 200:
+        raise RuntimeError(f"{page} answered {response.status_code}.")
+    return Visit(1000 * seconds, len(queries))
+
+
+def time_first_visit(page: str) -> Visit:
+    for model in (Tally, DayTotal):
+        model.objects.all().delete()
+    return time_visit(page)
+
+
+def count_everything() -> None:
+    catch_up(Tally.objects.get().tenant_id)
 
 
 def fill(decisions: int) -> None:
@@ -121,9 +149,8 @@ def fill(decisions: int) -> None:
     agent.remember(synthetic.keyed_finding(0))
     agent.say(1, "I want to speak to a human")
     history = History(decisions, timezone.now() - SPAN - timedelta(minutes=1))
-    with transaction.atomic():
-        for part in (history.orders, history.claims, history.conversations, history.memories):
-            part()
+    for part in (history.orders, history.claims, history.conversations, history.memories):
+        row_locked(part)()  # Under SERIALIZABLE, the checks of so many foreign keys can use up the server's locks.
     dialect().refresh_statistics([model._meta.db_table for model in apps.get_models() if not model._meta.proxy])
 
 
@@ -152,9 +179,13 @@ class History:
         self.copy(
             Identifier.objects.filter(customer=order.customer)[0],
             PER_CUSTOMER,
-            lambda n: {"customer_id": self.id(n), "value": f"buyer-{n}@example.com", "digest": str(n)},
+            lambda n: {"customer_id": self.id(n), "value": _address(n), "digest": digest(self.tenant_id, _address(n))},
         )
-        self.copy(order, PER_ORDER, lambda n: {"ref": str(n), "key": str(n), "customer_id": self.id(n, PER_CUSTOMER)})
+        self.copy(
+            order,
+            PER_ORDER,
+            lambda n: {"ref": _ref(n), "key": order_key(_ref(n)), "customer_id": self.id(n, PER_CUSTOMER)},
+        )
         self.copy(OrderLine.objects.get(order=order, ref="1"), PER_ORDER, lambda n: {"order_id": self.id(n)})
 
     def claims(self) -> None:
@@ -166,8 +197,9 @@ class History:
                 "channel": CHANNELS[n % len(CHANNELS)],
                 "key_digest": str(n),
                 "order_id": self.id(n, PER_ORDER),
-                "order_ref": str(n - n % PER_ORDER),
-                "customer_digest": str(n - n % PER_CUSTOMER),
+                "order_ref": _ref(n),
+                "customer": _address(n),
+                "customer_digest": digest(self.tenant_id, _address(n)),
                 "outcome": outcome.value,
                 "reason": reason.value,
             }
@@ -216,6 +248,14 @@ class History:
         self.copy(conflict, PER_RARE_ROW, lambda n: {"incoming_id": self.id(n), "opened_at": self.at(n)}, first=2)
         head.position += self.size
         head.save()
+
+
+def _ref(number: int) -> str:
+    return f"R{number - number % PER_ORDER:06}"
+
+
+def _address(number: int) -> str:
+    return f"buyer-{number - number % PER_CUSTOMER}@example.com"
 
 
 def _insert(example: Model, rows: Iterable[Row]) -> None:
