@@ -44,11 +44,16 @@ class PairModel:
             # The model overlooks some changes of price unless they are in dollars.
             first, second = (text.replace(min(currencies), "$") for text in (first, second))
         # One pair at a time: int8 models scale by the whole batch, so a score would depend on the other pairs.
-        ids = self._tokenizer.encode(first, second).ids
+        ids = self._tokenizer.encode(self._start_of(first), self._start_of(second)).ids
         (logits,) = self._threads.submit(self._session.run, None, {"ids": np.array([ids], dtype=np.int64)}).result()
         odds = np.exp(logits[0] - logits.max())
         contradiction, entailment, _ = map(float, odds / odds.sum())
         return Scores(contradiction, entailment, is_cut=len(ids) == MAX_TOKENS)
+
+    def _start_of(self, text: str) -> str:
+        """Given two long texts, the tokeniser would pair every piece that it cuts off one with each of the other's."""
+        tokens = self._tokenizer.encode(text, add_special_tokens=False)
+        return text[: tokens.offsets[-1][1]] if tokens.overflowing else text
 
 
 def prepared(source: str, *other_caches: Path) -> Path:
