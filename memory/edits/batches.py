@@ -6,11 +6,9 @@ from contextlib import contextmanager
 from memory.cases.service import apply_cases, without_erased
 from memory.embedding.embedders import Embedder, across_model_change, embedder_for
 from memory.findings.resolver import MAX_LEARNED_NEIGHBOURS, FindingWrite, with_log_locked
-from memory.log.drafts import CaseDraft, Erased, FindingDraft
+from memory.log.drafts import CaseDraft, Erased, FindingDraft, prepare_terms
 from memory.log.writer import Embedded, Log, Written, read_head
-from memory.models import Version
 from memory.models.spelling import folded
-from memory.search.terms import terms_of
 from recall_site.accounts.keys import Caller
 from recall_site.errors import InvalidField, Refused
 from recall_site.values.memo import keeping_results
@@ -42,7 +40,7 @@ def write_batch(*, caller: Caller, drafts: Sequence[CaseDraft | FindingDraft]) -
 
 def _prepare(caller: Caller, draft: CaseDraft | FindingDraft, embedder: Embedder, earlier: list[FindingWrite]) -> Step:
     """Does all the slow work, since on SQLite every refund waits while the log is locked."""
-    _read_words(caller, draft)
+    prepare_terms(caller.tenant_id, draft)
     if isinstance(draft, FindingDraft):
         write = FindingWrite(caller, draft, embedder)
         if write.is_learned:  # It judges each pair alone, so a guess that was not needed changes nothing.
@@ -53,12 +51,6 @@ def _prepare(caller: Caller, draft: CaseDraft | FindingDraft, embedder: Embedder
         raise Erased
     embedded = Embedded.of(embedder, draft.problem)
     return lambda log: apply_cases(log, caller, [draft], [embedded])[0]
-
-
-def _read_words(caller: Caller, draft: CaseDraft | FindingDraft) -> None:
-    """Works out the write's index terms, for `keeping_results` to have them ready."""
-    subject = draft.subject if isinstance(draft, FindingDraft) else ""
-    terms_of(Version(**draft.columns, tenant_id=caller.tenant_id, title=draft.title, subject=subject))
 
 
 def _likely_rivals(write: FindingWrite, earlier: Sequence[FindingWrite]) -> list[str]:

@@ -13,6 +13,7 @@ from django.utils import timezone
 from memory.actions import NO_ACTION, Action
 from memory.models import Audience, State, Version
 from memory.models.log import STAFF_SOURCE
+from memory.search.terms import terms_of
 from recall_site.accounts.keys import Caller
 from recall_site.customers.identifiers import digest
 from recall_site.errors import InvalidField, Refused
@@ -136,6 +137,12 @@ def common_fields(draft: Draft, caller: Caller) -> dict[str, Any]:
         "note_extras": draft.note_extras,
         "note_body": draft.note_body,
     }
+
+
+def prepare_terms(tenant_id: UUID, draft: CaseDraft | FindingDraft) -> None:
+    """Works out the write's index terms before the log is locked, for `keeping_results` to have them ready."""
+    subject = draft.subject if isinstance(draft, FindingDraft) else ""
+    terms_of(Version(**draft.columns, tenant_id=tenant_id, title=draft.title, subject=subject))
 
 
 def evidence_of(draft: Draft) -> list[dict[str, str]]:
