@@ -1,13 +1,15 @@
 """Vectors in a process's memory: whole, or as sketches that take less than a third of the room."""
 
-from collections.abc import Iterator, Sequence
+import heapq
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
 
-from memory.search.shelf import SIMILARITY_DECIMALS, Neighbour, as_similarity
+from memory.search.shelf import SIMILARITY_DECIMALS, Neighbour, as_similarity, closest
 from memory.vectors import Vector
 
 NEVER = np.iinfo(np.int64).max
@@ -42,10 +44,11 @@ class Block:
         return row if row < self.size and self.positions[row] == position else None
 
     def nearest(self, query: Vector, limit: int, position: int) -> Iterator[Neighbour]:
+        """Closest first."""
         size = self.size
         is_searchable = (self.positions[:size] <= position) & (self.retired[:size] > position)
         rows, cosines = self._compare(query, is_searchable, limit)
-        best = _highest(np.rint(cosines * 10**SIMILARITY_DECIMALS), rows, limit)
+        best = _highest(np.rint(cosines * 10**SIMILARITY_DECIMALS), limit)
         for row, cosine in zip(rows[best].tolist(), cosines[best].tolist(), strict=True):
             yield Neighbour(as_similarity(cosine), int(self.positions[row]), UUID(bytes=self.memory_ids[row].item()))
 
@@ -56,8 +59,13 @@ class Block:
         raise NotImplementedError
 
     def _compare(self, query: Vector, is_searchable: NDArray[np.bool], limit: int) -> tuple[Rows, Vector]:
-        """The searchable rows that may be among the nearest, and their cosines."""
+        """The searchable rows that may be among the nearest, in the log's order, and their cosines."""
         raise NotImplementedError
+
+
+def nearest_in(blocks: Iterable[Block], query: Vector, limit: int, position: int) -> list[Neighbour]:
+    merged = heapq.merge(*(block.nearest(query, limit, position) for block in blocks), reverse=True)
+    return closest(islice(merged, limit), limit)
 
 
 class ExactBlock(Block):
@@ -109,17 +117,18 @@ class SketchBlock(Block):
     def _compare(self, query: Vector, is_searchable: NDArray[np.bool], limit: int) -> tuple[Rows, Vector]:
         (mean, bits), size = self.signs, len(is_searchable)
         shared = np.bitwise_count(bits[:, :size] ^ _words(query <= mean)[:, None]).sum(axis=0, dtype=np.uint16)
-        rows = np.flatnonzero(is_searchable)
-        rows = rows[_highest(shared[rows], rows, max(SHORTLIST_ROWS, SHORTLIST_ROWS_PER_RESULT * limit))]
-        return rows, np.vecdot(self.codes[rows].astype(np.float32), query) * self.scales[rows]
+        rows = _highest((shared + 1) * is_searchable, max(SHORTLIST_ROWS, SHORTLIST_ROWS_PER_RESULT * limit))
+        rows = np.sort(rows[is_searchable[rows]])
+        return rows, np.vecdot(self.codes.take(rows, axis=0).astype(np.float32), query) * self.scales[rows]
 
 
 def _words(bits: NDArray[np.bool]) -> NDArray[np.uint64]:
     return np.packbits(bits, axis=-1).view(np.uint64)
 
 
-def _highest(scores: NDArray[Any], rows: Rows, count: int) -> Rows | slice:
-    """Where the highest whole-number scores are. Among equals the newest rows win, as in `Neighbour`."""
-    if len(rows) <= count:
-        return slice(None)
-    return np.argpartition(scores.astype(np.int64) << 32 | rows, -count)[-count:]
+def _highest(scores: NDArray[Any], count: int) -> Rows:
+    """Where the highest whole-number scores are, best first. Among equals the last win, as the newest do elsewhere."""
+    scores = scores.astype(np.int32)
+    least = np.partition(scores, -count)[-count] if len(scores) > count else -np.inf
+    places = np.flatnonzero(scores >= least)
+    return places[np.argsort(scores[places].astype(np.int64) << 32 | places)[::-1][:count]]

@@ -8,8 +8,8 @@ from typing import Any
 from django.db.models import BinaryField, Func
 
 from memory.models import Version
-from memory.search.blocks import NEVER, Block, ExactBlock, SketchBlock
-from memory.search.shelf import Neighbour, Shelf, closest
+from memory.search.blocks import NEVER, Block, ExactBlock, SketchBlock, nearest_in
+from memory.search.shelf import Neighbour, Shelf
 from memory.vectors import Vector, column_for, from_pgvector
 
 PAGE_ROWS = 500
@@ -53,7 +53,7 @@ class ResidentShelf:
             if not self.first_position <= position <= self.added_position:
                 return None
             blocks = list(self.blocks)
-        found = closest((one for block in blocks for one in block.nearest(query, limit, position)), limit)
+        found = nearest_in(blocks, query, limit, position)
         return found if self.first_position <= position else None  # Rows may have been blanked meanwhile.
 
     def catch_up(self, position: int) -> None:
