@@ -3,6 +3,7 @@
 import re
 
 from memory.keywords import FUNCTION_WORDS, keywords
+from recall_site.values.memo import memoised
 
 # A text names what it is about near its start.
 MAX_SEARCHED_CHARACTERS = 1_000
@@ -27,6 +28,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n+")
 _JOIN = re.compile(r",? (?:and|but) ")
 
 
+@memoised
 def identifiers(text: str) -> set[str]:
     return {"".join(groups) for groups in _IDENTIFIER.findall(text[:MAX_SEARCHED_CHARACTERS].casefold())}
 
@@ -35,6 +37,10 @@ def name_different_things(one: str, other: str) -> bool:
     """Such as two orders, of which nothing said can contradict."""
     ours, theirs = identifiers(one), identifiers(other)
     return bool(ours and theirs) and ours.isdisjoint(theirs)
+
+
+def name_one_thing(one: str, other: str) -> bool:
+    return not identifiers(one).isdisjoint(identifiers(other))
 
 
 def is_english(text: str) -> bool:

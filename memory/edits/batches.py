@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from heapq import nlargest, nsmallest
 
 from memory.cases.service import apply_cases, without_erased
+from memory.classifiers import guards
 from memory.embedding.embedders import Embedder, across_model_change, embedder_for
+from memory.findings.neighbours import MAX_NEIGHBOURS
 from memory.findings.resolver import MAX_LEARNED_NEIGHBOURS, FindingWrite, with_log_locked
 from memory.log.drafts import CaseDraft, Erased, FindingDraft, prepare_terms
 from memory.log.writer import Embedded, Log, Written, read_head
@@ -65,7 +68,9 @@ def _likely_rivals(write: FindingWrite, earlier: Sequence[FindingWrite]) -> list
         and folded(one.draft.text) != folded(new.text)
     }
     near = [text for text, similarity in similarities.items() if similarity >= write.classifier.min_similarity]
-    return sorted(near, key=similarities.__getitem__, reverse=True)[:MAX_LEARNED_NEIGHBOURS]
+    near = nlargest(MAX_NEIGHBOURS, near, key=similarities.__getitem__)
+    possible = [text for text in near if not guards.name_different_things(text, new.text)]
+    return nsmallest(MAX_LEARNED_NEIGHBOURS, possible, key=lambda text: write.remoteness(text, similarities[text]))
 
 
 @contextmanager

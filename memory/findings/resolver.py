@@ -225,9 +225,8 @@ class FindingWrite:
         return sorted(text for text in texts if text not in self.relations and not self._is_identical(text))
 
     def _likeliest_rivals(self, new: Version, findings: Sequence[Version]) -> list[Version]:
-        """Those that name the same order come first. What a neighbour superseded has no cosine, and is always kept."""
+        """What a neighbour superseded has no cosine, and is always kept."""
         assert new.valid_from is not None
-        ours = guards.identifiers(new.text)
         possible = [
             one
             for one in findings
@@ -236,11 +235,15 @@ class FindingWrite:
             and not guards.name_different_things(one.text, new.text)
         ]
         near = [one for one in possible if one.memory_id in self.similarities]
-        near.sort(key=lambda one: (ours.isdisjoint(guards.identifiers(one.text)), -self.similarities[one.memory_id]))
+        near.sort(key=lambda one: self.remoteness(one.text, self.similarities[one.memory_id]))
         nearest = near[:MAX_LEARNED_NEIGHBOURS]
         if all(self.relations.get(one.text, Relation.UNRELATED) != Relation.UNRELATED for one in nearest):
             nearest = near[: 2 * MAX_LEARNED_NEIGHBOURS]  # So that `plan` can see when a text would retire too many.
         return nearest + [one for one in possible if one.memory_id not in self.similarities]
+
+    def remoteness(self, text: str, similarity: float) -> tuple[bool, float]:
+        """Sorts the likeliest rivals first: those that name the same order, and then the closest."""
+        return not guards.name_one_thing(text, self.draft.text), -similarity
 
     def _close_enough(self, found: Sequence[Neighbour]) -> set[UUID]:
         self.similarities |= {one.memory_id: one.similarity for one in found}

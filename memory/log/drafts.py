@@ -142,7 +142,8 @@ def common_fields(draft: Draft, caller: Caller) -> dict[str, Any]:
 def prepare_terms(tenant_id: UUID, draft: CaseDraft | FindingDraft) -> None:
     """Works out the write's index terms before the log is locked, for `keeping_results` to have them ready."""
     subject = draft.subject if isinstance(draft, FindingDraft) else ""
-    terms_of(Version(**draft.columns, tenant_id=tenant_id, title=draft.title, subject=subject))
+    labels = {"title": draft.title, "subject": subject, "tags": draft.tags, "evidence": evidence_of(draft)}
+    terms_of(Version(**draft.columns, **labels, tenant_id=tenant_id))
 
 
 def evidence_of(draft: Draft) -> list[dict[str, str]]:

@@ -9,6 +9,7 @@ from memory.keywords import keywords
 from memory.models import Term, Version
 from memory.models.spelling import folded
 from recall_site.db.prepared import Param, Params, Prepared
+from recall_site.values.memo import memoised
 
 MAX_MATCHES = 200
 MAX_KEYWORDS = 300
@@ -50,16 +51,26 @@ def link_key(tenant_id: UUID, memory_id: UUID | str) -> int:
 
 
 def number_keys(tenant_id: UUID, text: str) -> list[int]:
+    return [_key(tenant_id, "number", number) for number in _first_numbers(text)]
+
+
+def keyword_keys(tenant_id: UUID, text: str) -> list[int]:
+    return [_key(tenant_id, "keyword", word) for word in _first_keywords(text)]
+
+
+@memoised
+def _first_numbers(text: str) -> list[str]:
     numbers = [
         token.casefold()
         for marker, token in _TOKEN.findall(text)
         if sum(map(str.isdigit, token)) >= (1 if marker else 4)
     ]
-    return [_key(tenant_id, "number", number) for number in dict.fromkeys(numbers)][:MAX_NUMBERS]
+    return list(dict.fromkeys(numbers))[:MAX_NUMBERS]
 
 
-def keyword_keys(tenant_id: UUID, text: str) -> list[int]:
-    return [_key(tenant_id, "keyword", word) for word in sorted(keywords(text))[:MAX_KEYWORDS]]
+@memoised
+def _first_keywords(text: str) -> list[str]:
+    return sorted(keywords(text))[:MAX_KEYWORDS]
 
 
 def terms_of(version: Version) -> set[int]:
