@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache as once
 from functools import lru_cache, wraps
 from typing import ParamSpec, Protocol, TypeVar
 
@@ -95,20 +94,22 @@ def across_model_change(work: Callable[P, R]) -> Callable[P, R]:
 
 
 def embed(embedder: Embedder, text: str) -> Vector:
-    return start_embedding(embedder, text)()
+    return PendingVector(embedder, text).result()
 
 
-def start_embedding(embedder: Embedder, text: str, *, is_kept: bool = True) -> Callable[[], Vector]:
-    """Uses the cache only if `is_kept`, which must be false for a text that erasure could not find later."""
-    if is_kept and (kept := cache.get(embedder.name, text)) is not None:
-        return lambda: kept
-    result = embedder.start(text)
+class PendingVector:
+    """A text's vector, from the cache or else from the model, which works on it until it is asked for."""
 
-    @once
-    def vector() -> Vector:
-        made = result()
-        if is_kept:
-            cache.put(embedder.name, text, made)
-        return made
+    def __init__(self, embedder: Embedder, text: str) -> None:
+        self._model, self._text = embedder.name, text
+        self._vector = cache.get(embedder.name, text)
+        if self._vector is None:
+            self._wait = embedder.start(text)
 
-    return vector
+    def result(self, *, is_kept: bool = True) -> Vector:
+        """It is cached only if `is_kept`, which must be false for a text that erasure could not find later."""
+        if self._vector is None:
+            self._vector = self._wait()
+            if is_kept:
+                cache.put(self._model, self._text, self._vector)
+        return self._vector

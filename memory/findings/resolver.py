@@ -8,7 +8,7 @@ from typing import TypeVar
 from uuid import UUID
 
 from memory.classifiers import LearnedClassifier, checking_classifier, classify, configured_classifier, guards
-from memory.embedding.embedders import Embedder, ModelChanged, across_model_change, embedder_for, start_embedding
+from memory.embedding.embedders import Embedder, ModelChanged, PendingVector, across_model_change, embedder_for
 from memory.findings import neighbours
 from memory.findings.apply_plan import apply_finding
 from memory.findings.neighbours import Rivals
@@ -97,17 +97,19 @@ class FindingWrite:
         self.customer = _unless_erased(find_customer(caller.tenant_id, draft.customer) if draft.customer else None)
         if erased_among(caller.tenant_id, [draft.subject] if "@" in draft.subject or "+" in draft.subject else []):
             raise Erased
-        vector = start_embedding(embedder, draft.text)
+        pending = PendingVector(embedder, draft.text)
         self._read_ahead = self._while_embedding(follows) if follows else None
-        self.embedded = Embedded(embedder, vector())
+        self.embedded = Embedded(embedder, pending.result())
         if not draft.attribute and not repeats:  # A keyed fact needs no classifier, and so no snapshot.
             self._take_snapshot()
 
     def _while_embedding(self, head: LogHead) -> tuple[Rivals, Trust] | None:
+        found = None
+        if self.draft.attribute:
+            trust = read_trust(head.tenant_id)  # A query comes first, as that lets the model's thread start.
+            found = Rivals.of(self._version(self.customer, head.clock()), head.position), trust
         prepare_terms(head.tenant_id, self.draft)
-        if not self.draft.attribute:
-            return None
-        return Rivals.of(self._version(self.customer, head.clock()), head.position), read_trust(head.tenant_id)
+        return found
 
     def _rivals(self, log: Log, new: Version) -> Rivals:
         # They serve one attempt only, since an attempt that is rolled back may have marked them as replaced.

@@ -9,11 +9,11 @@ from uuid import UUID
 from memory.embedding.embedders import (
     Embedder,
     ModelChanged,
+    PendingVector,
     across_model_change,
     configured_embedder,
     embedder_for,
     model_notice,
-    start_embedding,
 )
 from memory.embedding.readability import is_readable
 from memory.erasure import forget_late_traces
@@ -70,15 +70,15 @@ def recall(
     `choose` picks an answer from the results. It is called here because a trace cannot be changed once it is stored.
     """
     tenant_id = caller.tenant_id
+    embedder = _likely_embedder(tenant_id)
+    pending = PendingVector(embedder, query)
     known = find_customer(tenant_id, customer) if customer else None
     # A recall of the past is traced for no customer, so it can support no refund. Erasure could then not find the
     # words of one that names a customer, so they are not kept.
     traced_for = "" if read_timestamp or is_a_look else customer
     is_redacted = _is_erased(known) or traced_for != customer
-    embedder = _likely_embedder(tenant_id)
-    embedded = start_embedding(embedder, query, is_kept=not is_redacted)
     # The search uses the vector as the trace will store it, so that a replay finds the very same similarities.
-    stored_vector = cache(lambda: to_half_bytes(embedded()))
+    stored_vector = cache(lambda: to_half_bytes(pending.result(is_kept=not is_redacted)))
     vector = cache(lambda: from_either_bytes(stored_vector()))
     shelves = _shelves(kinds, known, include_internal=include_internal)
     with snapshot():

@@ -6,7 +6,7 @@ from uuid import UUID
 import numpy as np
 from django.utils import timezone
 
-from memory.embedding.embedders import Embedder, EmbedderUnavailable, embedder_for, start_embedding
+from memory.embedding.embedders import Embedder, EmbedderUnavailable, embedder_for
 from memory.embedding.readability import is_readable
 from memory.log.writer import read_head
 from memory.vectors import Vector, from_bytes, to_bytes
@@ -27,7 +27,7 @@ def group_question(id: UUID) -> None:
         return
     try:
         embedder = embedder_for(read_head(question.tenant_id))
-        vector = start_embedding(embedder, question.message.text, is_kept=False)()
+        vector = embedder.embed(question.message.text)  # Past the cache, where erasure might not find it.
     except EmbedderUnavailable:
         return
     _place(question, _group_like(question, embedder, vector), embedder, vector)
