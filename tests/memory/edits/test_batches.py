@@ -64,6 +64,16 @@ def test_a_batch_of_alike_findings_takes_the_lock_once(shop):
     assert not [query for query in queries if query["sql"] == "ROLLBACK"]
 
 
+def test_so_does_one_whose_nearest_findings_are_about_other_orders(shop):
+    texts = ["Order 1004 was paid for by card", *(f"Order {number} is late" for number in range(1001, 1005))]
+
+    with CaptureQueriesContext(connection) as queries:
+        ok(shop.owner.post("batches", {"writes": list(map(finding, texts))}))
+
+    assert sorted(shop.live()) == sorted(texts)
+    assert not [query for query in queries if query["sql"] == "ROLLBACK"]
+
+
 def test_long_texts_are_folded_before_the_lock_is_taken(shop, monkeypatch):
     under_the_lock = []
 
