@@ -25,7 +25,7 @@ from benchmarks.harness.agent import Agent
 from benchmarks.harness.bench import Bench
 from benchmarks.harness.figures import AtMost, Baseline, Figure
 from benchmarks.harness.measuring import in_process, interleave
-from ledger.models import Decision, Difference, Order, OrderLine, Refund, Review
+from ledger.models import DailyCounter, Decision, Difference, Order, OrderLine, Refund, Review
 from ledger.models.orders import order_key
 from ledger.policy.policies import parse_policy, set_policy
 from ledger.rules.facts import Outcome, Reason
@@ -151,6 +151,8 @@ def fill(decisions: int) -> None:
     history = History(decisions, timezone.now() - SPAN - timedelta(minutes=1))
     for part in (history.orders, history.claims, history.conversations, history.memories):
         row_locked(part)()  # Under SERIALIZABLE, the checks of so many foreign keys can use up the server's locks.
+    DailyCounter.objects.all().delete()
+    agent.refund(1)  # It counts the day afresh, with the copies.
     dialect().refresh_statistics([model._meta.db_table for model in apps.get_models() if not model._meta.proxy])
 
 

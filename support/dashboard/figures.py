@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from datetime import date
 from uuid import UUID
 
+from ledger.models import DailyCounter
 from ledger.policy.budgets import BudgetUse, Spent, against_limits, given_by_holder
+from ledger.policy.counters import recount
 from ledger.rules.facts import Method, PolicyFacts
 from recall_site.db.transactions import Busy, snapshot
 from recall_site.models import Tenant
@@ -108,21 +110,28 @@ def _read(tenant: Tenant, policy: PolicyFacts) -> Figures:
 def _today_alone(period: Period, policy: PolicyFacts, refunds: dict[str, ByCurrency]) -> tuple[Totals, frozenset[str]]:
     """The daily limits, straight from the ledger. After very many refunds, ranking the customers must wait too."""
     totals: Totals = defaultdict(Total)
+    day = period.budget_day
     uncounted: set[str] = {Measure.OUTCOMES, Measure.DUPLICATES}
     is_busy = sum(total.count for one in refunds.values() for total in one.values()) > DECISIONS_PER_STEP
-
-    def add(measure: str, currency: str, limit: str) -> None:
-        for holder, given_minor in given_by_holder(period.tenant_id, currency, period.budget_day, limit).items():
-            totals[Key(measure, period.budget_day, currency, str(holder))].add(1, given_minor)
-
     for currency, limits in policy.limits.items():
+        given = {}
         if limits.shop_daily is not None or limits.agent_daily is not None:
-            add(Measure.AGENT_REFUNDS, currency, "agent_daily")
+            given[Measure.AGENT_REFUNDS] = _given_by_agent(period, policy, currency)
         if limits.customer_daily is not None and is_busy:
             uncounted.add(Measure.CUSTOMER_REFUNDS)
         elif limits.customer_daily is not None:
-            add(Measure.CUSTOMER_REFUNDS, currency, "customer_daily")
+            given[Measure.CUSTOMER_REFUNDS] = given_by_holder(period.tenant_id, currency, day, "customer_daily")
+        for measure, by_holder in given.items():
+            for holder, given_minor in by_holder.items():
+                totals[Key(measure, day, currency, str(holder))].add(1, given_minor)
     return totals, frozenset(uncounted)
+
+
+def _given_by_agent(period: Period, policy: PolicyFacts, currency: str) -> dict[str, int]:
+    """From the counter that claims keep, if it holds."""
+    which = {"tenant_id": period.tenant_id, "currency": currency, "day": period.budget_day}
+    counter = DailyCounter.objects.filter(**which, policy_version=policy.version).first()
+    return counter.given_minor if counter else recount(period.tenant_id, currency, period.budget_day)
 
 
 def _add_totals(totals: Totals, period: Period, policy: PolicyFacts) -> None:

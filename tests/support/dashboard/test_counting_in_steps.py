@@ -47,6 +47,14 @@ def test_visits_alone_finish_the_count_and_todays_money_is_right_meanwhile(behin
     assert_agrees_with_a_recount(behind)
 
 
+def test_a_failed_payout_leaves_the_limits_while_the_rest_is_counted(behind, fail_payout):
+    fail_payout(Decision.objects.filter(tenant=behind.tenant, outcome="approved").first().id)
+    page = home(behind.admin("viewer"))
+
+    assert COUNTING in words(page)
+    assert [one.used_minor for one in page.context["uses"]] == [3000] * 3
+
+
 def test_after_many_refunds_the_customers_limits_wait_and_say_so(behind, monkeypatch):
     monkeypatch.setattr(figures, "DECISIONS_PER_STEP", 1)
     page = home(behind.admin("viewer"))
