@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any
 
-import msgspec
 from django.db.models import BigIntegerField, F
 
 from ledger.decisions.inputs import abridged
@@ -49,7 +48,7 @@ def record(decision: Decision, question: Question, gathered: Gathered, verdict: 
     decision.amount_minor, decision.currency = verdict.amount_minor, verdict.currency
     decision.amount_due_minor = verdict.amount_due_minor
     decision.given_minor = given_by(decision.action, verdict.amount_minor, verdict.shares)
-    decision.shares, decision.related = msgspec.to_builtins(verdict.shares), [str(id) for id in verdict.related]
+    decision.shares, decision.related = without_defaults(verdict.shares), [str(id) for id in verdict.related]
     decision.lines, decision.waits_on = _lines(facts, verdict), verdict.waits_on
     if verdict.would:
         decision.would_outcome, decision.would_reason = verdict.would.outcome, verdict.would.reason
