@@ -9,9 +9,11 @@ from ledger.decisions.service import request_action
 from ledger.orders.sync import put_order
 from ledger.policy.budgets import budget_use
 from ledger.policy.controls import read_controls
+from ledger.policy.counters import claims_queue
 from ledger.policy.policies import policy_facts
 from memory.api.requests import ForCustomer
 from memory.api.views import ReadingView
+from recall_site.accounts.keys import Caller
 from recall_site.api.schema import PROBLEM_TYPE, Problem
 from recall_site.api.views import ApiView, page_of
 from recall_site.db.transactions import snapshot
@@ -47,6 +49,10 @@ class OrderView(ReadingView):
 class DecisionsView(ReadingView):
     writer_roles = (Role.AGENT,)
     write_shape = requests.DecisionRequest
+
+    @staticmethod
+    def write_queue(caller: Caller) -> str:
+        return claims_queue(caller.tenant_id)
 
     @extend_schema(
         operation_id="decisions_list", parameters=[requests.DecisionsQuery], responses=page_of(responses.Decision)

@@ -13,6 +13,7 @@ from ledger.decisions.store import record
 from ledger.models import Decision
 from ledger.models.delivery import Address
 from ledger.models.orders import order_key
+from ledger.policy.counters import claims_queue
 from ledger.rules import authorise
 from ledger.rules.facts import Claim, Facts
 from memory.models import Trace
@@ -48,8 +49,9 @@ class ClaimRequest:
 
 def request_action(*, caller: Caller, request: ClaimRequest) -> Decision:
     """The same request always gets its first answer back, however much later it comes."""
+    queue = claims_queue(caller.tenant_id)
     # Its one write comes after every refusal, so inside the caller's transaction it needs no savepoint.
-    in_transaction = decide if connection.in_atomic_block else serializable(decide)
+    in_transaction = decide if connection.in_atomic_block else serializable(decide, queue=queue)
     return in_transaction(caller, request, digest(caller.tenant_id, request.customer))
 
 

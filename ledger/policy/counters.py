@@ -25,6 +25,9 @@ _SET = PreparedUpdate(
     **{name: Param(name) for name in ("day", "policy_version", "given_minor")},
 )
 
+# Tenants whose last claim in this process took a counter. It is a guess about the next, and only speed rests on it.
+_counting: set[UUID] = set()
+
 
 @dataclass(frozen=True)
 class DayCount:
@@ -47,7 +50,9 @@ def count_day(order: Order, policy: PolicyFacts, now: datetime, *, lock: bool) -
     """In the order's currency, and None if the policy has no limit that needs it."""
     limits = policy.limits.get(order.currency)
     if limits is None or (limits.agent_daily is None and limits.shop_daily is None):
+        _counting.discard(order.tenant_id)
         return None
+    _counting.add(order.tenant_id)
     key = {"tenant_id": order.tenant_id, "currency": order.currency}
     counter = (_LOCKED_COUNTER if lock else _COUNTER).first(**key) or DailyCounter(**key)
     day = utc_day(now)
@@ -59,6 +64,11 @@ def count_day(order: Order, policy: PolicyFacts, now: datetime, *, lock: bool) -
     counter.policy_version = policy.version
     counter.given_minor = recount(order.tenant_id, order.currency, day)
     return DayCount(counter, is_stored=False)
+
+
+def claims_queue(tenant_id: UUID) -> str:
+    """For `serializable`. A claim that waits for the counter once it has begun can only be aborted, and run again."""
+    return f"claims of {tenant_id}" if tenant_id in _counting else ""
 
 
 def recount(tenant_id: UUID, currency: str, day: date) -> dict[str, int]:

@@ -34,6 +34,11 @@ class ApiView(APIView):
     write_shape: type[serializers.Serializer] | None = None  # Validated before the middleware's transaction.
     metadata_class = None
 
+    @staticmethod
+    def write_queue(caller: Caller) -> str:
+        """The queue, if any, in which the middleware's transaction waits before it begins."""
+        return ""
+
     @property
     def caller(self) -> Caller:
         return cast(Caller, self.request.auth)

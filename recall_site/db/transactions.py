@@ -33,12 +33,15 @@ class Busy(Unavailable):
         super().__init__("The database is too busy to finish this. Send the same request again.")
 
 
-def serializable(work: Callable[P, R]) -> Callable[P, R]:
-    """Run `work` as one SERIALIZABLE transaction, from the start again whenever it loses a race."""
+def serializable(work: Callable[P, R], *, queue: str = "") -> Callable[P, R]:
+    """Run `work` as one SERIALIZABLE transaction, from the start again whenever it loses a race.
+
+    Transactions that are sure to conflict may name the same `queue`. They then wait for each other before they begin.
+    """
 
     @contextmanager
     def begin(is_retry: bool) -> Iterator[None]:
-        with dialect().turn(is_retry=is_retry), transaction.atomic():
+        with dialect().turn(is_retry=is_retry, queue=queue), transaction.atomic():
             yield
 
     return _retrying(work, begin)

@@ -30,11 +30,13 @@ class RetryMiddleware(MiddlewareMixin):
         if request.method in SAFE_METHODS or _is_exempt(request, view):
             return _reread(request, view, args, kwargs) if dialect().restarts_reads and _is_small(request) else None
         rewind = _checkpoint(request)
-        view_class = getattr(view, "view_class", None)
-        if hasattr(view_class, "writer_roles") and (refusal := screen_write(request, view_class)):
-            return refusal
+        view_class: Any = getattr(view, "view_class", None)
+        queue = ""
+        if hasattr(view_class, "writer_roles"):
+            if refusal := screen_write(request, view_class):
+                return refusal
+            queue = view_class.write_queue(request.caller)  # type: ignore[attr-defined]
 
-        @serializable
         def attempt() -> HttpResponseBase:
             rewind()
             response = view(request, *args, **kwargs)
@@ -43,7 +45,7 @@ class RetryMiddleware(MiddlewareMixin):
             return response
 
         try:
-            return attempt()
+            return serializable(attempt, queue=queue)()
         except Busy as error:
             rewind()
             return problem_for(error)

@@ -54,7 +54,7 @@ class Dialect:
     def prepare(self, new: BaseDatabaseWrapper) -> None:
         """Runs once for each new connection."""
 
-    def turn(self, *, is_retry: bool) -> AbstractContextManager[None]:
+    def turn(self, *, is_retry: bool, queue: str = "") -> AbstractContextManager[None]:
         """Held around one attempt at a serializable transaction, from before BEGIN until after COMMIT."""
         return nullcontext()
 

@@ -1,4 +1,5 @@
 import re
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 
@@ -36,20 +37,26 @@ class PostgreSQL(Dialect):
             )
 
     @contextmanager
-    def turn(self, *, is_retry: bool) -> Iterator[None]:
+    def turn(self, *, is_retry: bool, queue: str = "") -> Iterator[None]:
         """First attempts run side by side; a retry runs alone, so it cannot lose again. Only fairness needs this."""
         if not settings.RECALL_FAIRNESS_LOCK:
             yield
             return
-        mode = "" if is_retry else "_shared"
-        run(f"SELECT pg_advisory_lock{mode}({FAIRNESS_LOCK_ID})")
+        # The queue comes first, so that those who wait in it do not hold up a retry.
+        locks = [("", zlib.crc32(queue.encode()))] if queue else []
+        locks.append(("" if is_retry else "_shared", FAIRNESS_LOCK_ID))
+        try:
+            run("; ".join(f"SELECT pg_advisory_lock{mode}({id})" for mode, id in locks))
+        except DatabaseError:
+            connection.close()  # It may hold the first lock, and have failed to get the second.
+            raise
         try:
             yield
         finally:
             try:
-                run(f"SELECT pg_advisory_unlock{mode}({FAIRNESS_LOCK_ID})")
+                run("SELECT pg_advisory_unlock_all()")
             except DatabaseError:
-                connection.close()  # Closing frees the lock. Do not raise: the work may have committed.
+                connection.close()  # Closing frees the locks. Do not raise: the work may have committed.
 
     def row_locked_transaction(self) -> AbstractContextManager[None]:
         return self._transaction("READ COMMITTED")

@@ -23,7 +23,7 @@ class SQLite(Dialect):
     has_vectors = False
     is_server = False
 
-    def turn(self, *, is_retry: bool) -> AbstractContextManager[None]:
+    def turn(self, *, is_retry: bool, queue: str = "") -> AbstractContextManager[None]:
         if is_read_only():  # The write will be refused anyway, so it must not hold up real writers.
             return nullcontext()
         # SQLite's own busy handler sleeps and polls, which can starve a writer for seconds.

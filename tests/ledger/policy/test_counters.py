@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from django.db import connection
@@ -13,6 +14,7 @@ from ledger.models import DailyCounter, Decision
 from ledger.payouts import settle
 from ledger.rules.facts import StaffAnswer
 from recall_site.db.transactions import row_locked
+from tests.harness.races import race
 from tests.harness.shop import verdict
 from tests.ledger.effects.test_actions import expire
 
@@ -145,6 +147,18 @@ def test_verify_finds_a_counter_that_is_wrong(shop):
     assert "counter of GBP" in breach
     counters.delete()
     assert seen(give(shop, "1.00")) == (1000, 1000)
+
+
+def test_claims_that_share_a_counter_wait_their_turn_and_none_runs_twice(shop):
+    shop.set_policy(**LIMITS)
+    give(shop, "20.00")
+    for number in range(8):
+        shop.put_order(f"Q{number}", total="10.00")
+
+    raced = race(*(partial(shop.claim, order=f"Q{number}", amount="10.00") for number in range(8)))
+
+    assert raced.sqlstates == []
+    assert sorted(shop.refunds()) == [1000] * 6 + [2000]
 
 
 @pytest.mark.only("postgresql")
