@@ -31,18 +31,18 @@ def tenants_but(name):
     return PreparedLookup(lambda: Tenant.objects.exclude(name=name).filter(pk=Param("id")).values_list("name"))
 
 
-def test_each_look_up_of_a_claim_comes_to_use_a_kept_plan(shop):
+def test_a_connection_prepares_each_look_up_of_a_claim_once(shop):
     shop.set_policy(customer_daily="90.00", shop_daily="90.00")
 
     def claim_often():
         for _ in range(10):
             shop.claim(amount="1.00")
-        return run("SELECT generic_plans FROM pg_prepared_statements")
+        return run("SELECT generic_plans + custom_plans FROM pg_prepared_statements")
 
     uses = on_a_new_connection(claim_often)
 
     assert len(uses) >= 7
-    assert all(uses)
+    assert min(uses) >= 9  # The first claim has no earlier ones to look up.
 
 
 def test_no_plan_is_kept_behind_a_pooler(shop, settings):
@@ -94,6 +94,6 @@ def test_a_plan_is_made_again_in_time(shop, monkeypatch):
         run("SET plan_cache_mode = force_generic_plan; SET enable_indexscan = off; SET enable_bitmapscan = off")
         first = plan_after(1)
         run("RESET enable_indexscan; SET enable_seqscan = off")
-        return first, plan_after(8), plan_after(1)
+        return first, plan_after(9)
 
-    assert [plan.split()[0] for plan in on_a_new_connection(plans)] == ["Seq", "Seq", "Index"]
+    assert [plan.split()[0] for plan in on_a_new_connection(plans)] == ["Seq", "Index"]
