@@ -98,9 +98,13 @@ def forget_late_traces(tenant_id: UUID, digests: Collection[str]) -> None:
     The erasure calls it after its commit, and a recall after its own if it then finds the customer erased. Whichever
     commits second sees the other, so neither needs a lock.
     """
-    traces = Trace.objects.filter(tenant_id=tenant_id, customer_digest__in=digests, redacted=False)
-    if late := list(traces.values_list("model", "query")):
-        cache.forget({model for model, _ in late}, {query for _, query in late})
+    forget_traces(Trace.objects.filter(tenant_id=tenant_id, customer_digest__in=digests))
+
+
+def forget_traces(traces: QuerySet[Trace]) -> None:
+    traces = traces.filter(redacted=False)
+    if asked := list(traces.values_list("model", "query")):
+        cache.forget({model for model, _ in asked}, {query for _, query in asked})
         row_locked(traces.update)(**CLEARED_TRACE)
 
 

@@ -15,6 +15,7 @@ class Trace(TenantRecord, History):
     agent = models.CharField(max_length=200)
     channel = models.CharField(max_length=64, blank=True)
     customer_digest = models.CharField(max_length=64, blank=True)
+    conversation_id = models.UUIDField(null=True, blank=True)  # If a turn made it: by this, erasure finds a guest's.
     k = models.PositiveSmallIntegerField()
     shelves = models.JSONField()
     run = models.CharField(max_length=MAX_REF_LENGTH, blank=True)
@@ -36,6 +37,11 @@ class Trace(TenantRecord, History):
         indexes = [
             models.Index(fields=["customer_digest"], name="trace_by_customer"),
             models.Index(fields=["tenant", "id"], name="trace_by_tenant"),
+            models.Index(
+                fields=["conversation_id"],
+                name="trace_by_conversation",
+                condition=models.Q(conversation_id__isnull=False),
+            ),
         ]
 
     def __str__(self) -> str:

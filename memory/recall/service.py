@@ -59,6 +59,7 @@ def recall(
     read_timestamp: datetime | None = None,
     is_a_look: bool = False,
     include_internal: bool = False,
+    conversation_id: UUID | None = None,
     choose: Callable[[Sequence[Recalled], Embedder], Choice] | None = None,
 ) -> Recollection:
     """The results are unfiltered, so code that answers an agent or a customer must call `Viewpoint.recall` instead.
@@ -104,6 +105,7 @@ def recall(
         agent=caller.name,
         channel=caller.channel,
         customer_digest=digest(tenant_id, traced_for) if traced_for else "",
+        conversation_id=conversation_id,
         k=k,
         shelves=shelves,
         run=run,

@@ -35,6 +35,7 @@ class Viewpoint:
     # What is read may reach a member of the public as it stands, as in a turn or through a model's tools. Only public
     # findings and that customer's own rows are open to it. With no customer, it is a guest's.
     is_confined: bool = False
+    conversation_id: UUID | None = None  # In a turn. Its recalls are traced to it.
 
     @classmethod
     def of_connection(cls, caller: Caller, customer: str) -> Self:
@@ -42,8 +43,8 @@ class Viewpoint:
         return cls(caller, is_confined=bool(customer) or not caller.sees_all_customers).acting_for(customer, fixed=True)
 
     @classmethod
-    def of_turn(cls, caller: Caller, verified_customer: str) -> Self:
-        return cls(caller, is_confined=True).acting_for(verified_customer, fixed=True)
+    def of_turn(cls, caller: Caller, verified_customer: str, conversation_id: UUID | None = None) -> Self:
+        return cls(caller, is_confined=True, conversation_id=conversation_id).acting_for(verified_customer, fixed=True)
 
     def acting_for(self, customer: str, *, fixed: bool = False) -> Self:
         """Reads for the customer whom a request names. If confined, only a `fixed` call, at the start, can set one."""
@@ -126,7 +127,12 @@ class Viewpoint:
         customer = "" if self.is_guest else customer
         include_internal = not self.is_confined and (include_internal or not customer)
         found = recall(
-            caller=self.caller, read_timestamp=self.at, customer=customer, include_internal=include_internal, **asked
+            caller=self.caller,
+            read_timestamp=self.at,
+            customer=customer,
+            include_internal=include_internal,
+            conversation_id=self.conversation_id,
+            **asked,
         )
         return replace(found, recalled=self.acting_for(customer).screened(found.recalled))
 

@@ -18,9 +18,9 @@ USUAL_RESULTS = 5
 class Knowledge:
     """The memory as one turn sees it. While the embedder is down, actions go on and questions go to staff."""
 
-    def __init__(self, caller: Caller, verified_customer: str) -> None:
+    def __init__(self, caller: Caller, verified_customer: str, conversation_id: UUID) -> None:
         self._customer = verified_customer
-        self._viewpoint = Viewpoint.of_turn(caller, verified_customer)
+        self._viewpoint = Viewpoint.of_turn(caller, verified_customer, conversation_id)
         self._answers: dict[str, Answer] = {}
         self.trace_id: UUID | None = None  # Of the latest recall.
 

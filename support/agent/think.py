@@ -115,7 +115,7 @@ def _situation(caller: Caller, conversation: Conversation, first: Message, speak
         return list(earlier.values_list("author", "text")[:EARLIER_MESSAGES])[::-1]
 
     books, thread, waiting = speaker.books, speaker.thread, speaker.guest.waiting
-    knowledge = Knowledge(caller, books.customer if books and not books.is_for_one_request else "")
+    knowledge = Knowledge(caller, books.customer if books and not books.is_for_one_request else "", conversation.id)
     forms = filter(None, (thread.request, *thread.queued, *waiting))
     words = "\n".join((*(form.words for form in waiting), thread.unread, text))
     refs = [*order_refs_in(words), thread.order, *(form.order for form in forms)]

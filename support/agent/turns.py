@@ -16,6 +16,8 @@ from ledger.decisions.messages import UNVERIFIED_MESSAGE
 from ledger.decisions.service import ClaimRequest, KeyReused, request_action
 from ledger.models import Decision
 from ledger.rules.facts import Outcome
+from memory.erasure import forget_traces
+from memory.models import Trace
 from recall_site.accounts.keys import Caller
 from recall_site.db.transactions import Busy, row_locked, serializable
 from recall_site.values.languages import LANGUAGES, writing_in
@@ -102,12 +104,15 @@ def answer_message(
 
     `prepare` is given them first, and again if more have come meanwhile.
     """
+    started = timezone.now()
     for attempt in range(MAX_TURN_ATTEMPTS):
         if not is_fresh:
             # The conversation first: a reply that lands after this read then shows up at the fence.
             message.conversation = Conversation.objects.get(pk=message.conversation_id)
             message.refresh_from_db(fields=["redacted", "is_passed_over"])
             if message.conversation.redacted or message.redacted:
+                # This turn may have recalled their words after the erasure had looked.
+                forget_traces(Trace.objects.filter(conversation_id=message.conversation_id, created_at__gte=started))
                 with translation.override(message.conversation.language or LANGUAGES[0]):
                     return _unstored(message, _("This conversation has been erased."))
             if reply := Message.objects.filter(answers=message).first():

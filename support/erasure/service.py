@@ -25,6 +25,7 @@ from recall_site.db.dialects import dialect
 from recall_site.errors import NotFound, Refused, Unavailable
 from recall_site.imports.erasure import remove_uploads_naming
 from recall_site.models import Customer, Event, Identifier
+from support.conversations.traces import trace_ids_of
 from support.erasure.artefacts import delete_redacted_files, redact_artefacts, rewrite_transcripts
 from support.erasure.conversations import find_elsewhere, memories_of, redact_conversations, redact_elsewhere
 from support.erasure.pruned import memories_behind_mentions
@@ -90,8 +91,8 @@ def _erase(log: Log, who: str | Customer, actor: str) -> tuple[Known, Report]:
     own_ids = list(conversations.order_by("id").values_list("id", flat=True))
     elsewhere = find_elsewhere(tenant_id, own_ids=own_ids, addresses=addresses, clues=known.clues)
 
-    replies = Message.objects.filter(conversation__in=[*own_ids, *elsewhere.conversation_ids])
-    trace_ids = {id for rows in (decisions, replies) for id in rows.exclude(trace=None).values_list("trace", flat=True)}
+    trace_ids = trace_ids_of([*own_ids, *elsewhere.conversation_ids])
+    trace_ids.update(decisions.exclude(trace=None).values_list("trace", flat=True))
     said = Message.objects.filter(conversation__in=own_ids, author=Message.Author.CUSTOMER)
     texts = {*said.values_list("text", flat=True), *(message.text for message in elsewhere.messages)}
     relayed = memories_of(tenant_id, elsewhere.messages) | memories_behind_mentions(tenant_id, addresses)

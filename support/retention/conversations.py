@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from recall_site.db.bases import first_id_at
 from recall_site.db.transactions import row_locked
+from support.conversations.traces import trace_ids_of
 from support.erasure.artefacts import delete_leftover, redact_artefacts
 from support.erasure.conversations import redact_conversations
 from support.erasure.pruned import note_mentions
@@ -53,8 +54,7 @@ def _redact(conversations: QuerySet[Conversation], ids: Collection[UUID]) -> lis
     ids = [conversation.id for conversation in closed]
     for conversation in closed:
         note_mentions(conversation)
-    # Their recalls hold the customer's words too.
-    prune_traces(list(Message.objects.filter(conversation__in=ids).exclude(trace=None).values_list("trace", flat=True)))
+    prune_traces(trace_ids_of(ids))  # They hold the customer's words too.
     redact_conversations(ids, now=timezone.now())
     redact_artefacts(ids, ())
     return ids
