@@ -71,12 +71,12 @@ def time_turns(numbers: list[int], rounds: int) -> dict[str, list[float]]:
         agent.refund(number)
 
     def first_option(number: int) -> str:
-        return _option_in(agent.say(number, complaints[number].removesuffix(REFUND_IT)))
+        return option_in(agent.say(number, complaints[number].removesuffix(REFUND_IT)))
 
     def yes_to_an_offer(number: int) -> str:
         reply = agent.say(number, complaints[number])
         while reply.awaiting != Awaiting.CONFIRMATION:
-            reply = agent.say(number, _option_in(reply))
+            reply = agent.say(number, option_in(reply))
         return "Yes please"
 
     def side(message_for: Callable[[int], str], is_right: Callable[[Message], object]) -> Callable[[], float]:
@@ -109,7 +109,7 @@ def time_turns(numbers: list[int], rounds: int) -> dict[str, list[float]]:
     return interleave(sides, rounds=rounds)
 
 
-def _option_in(reply: Message) -> str:
+def option_in(reply: Message) -> str:
     """The one that leads to a refund of one damaged unit."""
     if not (values := [str(option["value"]) for option in reply.options]):
         raise RuntimeError(f"A complaint was answered with {reply.text!r}.")
