@@ -29,6 +29,10 @@ class Server:
         self._mine = threading.local()
 
     @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
+
+    @property
     def pids(self) -> list[int]:
         return [self.pid, *(child.pid for child in psutil.Process(self.pid).children(recursive=True))]
 
@@ -37,14 +41,17 @@ class Server:
         return {pid: resident_bytes(pid) / 1e6 for pid in self.pids}
 
     def call(self, key: str, method: str, path: str, body: object = None) -> Any:
+        return json.loads(self.send(key, method, f"v1/{path}", None if body is None else json.dumps(body).encode()))
+
+    def send(self, key: str, method: str, path: str, body: bytes | None) -> bytes:
         headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
         connection = self._connection()
-        connection.request(method, f"/api/v1/{path}", None if body is None else json.dumps(body).encode(), headers)
+        connection.request(method, f"/api/{path}", body, headers)
         response = connection.getresponse()
         content = response.read()
         if response.status != 200:
             raise RuntimeError(f"{method} {path} answered {response.status}: {content[:500]!r}")
-        return json.loads(content)
+        return content
 
     def every(self, key: str, path: str, **filters: str) -> Iterator[Any]:
         """The rows of a list, from all its pages."""
