@@ -67,7 +67,7 @@ def every_memory_can_be_found(tenant_id: UUID) -> Iterator[str]:
         yield "the head's counts differ from the vectors that are stored"
 
 
-def only_public_findings_are_shelved_for_customers(tenant_id: UUID) -> Iterator[str]:
+def customers_can_find_only_public_findings(tenant_id: UUID) -> Iterator[str]:
     public = Version.objects.filter(memory_id=OuterRef("memory_id"), replaced_position=None, audience=Audience.PUBLIC)
     shelved = Embedding.objects.filter(tenant_id=tenant_id, shelf=PUBLIC_SHELF, retired_position=None)
     for memory_id in shelved.filter(~Exists(public)).values_list("memory_id", flat=True):
@@ -137,7 +137,7 @@ CHECKS = (
     log_has_no_gaps,
     versions_follow_each_other,
     every_memory_can_be_found,
-    only_public_findings_are_shelved_for_customers,
+    customers_can_find_only_public_findings,
     traces_match_the_gate,
     chains_are_whole,
     keyed_facts_have_one_answer,

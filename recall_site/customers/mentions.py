@@ -74,10 +74,14 @@ def _fitting(rows: QuerySet, values: dict[str, Any]) -> Iterator[tuple[str, Any]
 
 
 def _hint(address: str) -> str:
-    """A part that every spelling of it has, by which the database narrows the rows."""
-    if isinstance(address, Phrase):
-        return max(re.findall("[A-Za-z0-9]+", address), key=len, default="")
-    return address.partition("@")[0] if "@" in address else address[-2:]
+    """A part that every spelling of it has, by which the database narrows the rows.
+
+    It is ASCII, because SQLite ignores the case of no other letters, and stores them escaped in JSON.
+    """
+    if isinstance(address, Phrase) or "@" in address:
+        words = address if isinstance(address, Phrase) else address.partition("@")[0]
+        return max(re.findall("[A-Za-z0-9]+", words), key=len, default="")
+    return address[-2:]
 
 
 def _pattern(address: str) -> str:

@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 from ledger.decisions.messages import UNVERIFIED_MESSAGE
 from ledger.decisions.service import ClaimRequest, KeyReused, request_action
 from ledger.models import Decision
+from ledger.policy.counters import claims_queue
 from ledger.rules.facts import Outcome
 from memory.erasure import forget_traces
 from memory.models import Trace
@@ -147,7 +148,8 @@ def _try_to_answer(caller: Caller, conversation: Conversation, messages: list[Me
     if conversation.customer_verified:
         file_facts(caller, conversation, messages[-1], thought.facts)
     try:
-        commit = (serializable if thought.plan.claiming else row_locked)(_commit)
+        queue = claims_queue(caller.tenant_id)
+        commit = serializable(_commit, queue=queue) if thought.plan.claiming else row_locked(_commit)
         reply = commit(caller, conversation, messages, thought, is_patient)
     except OfferChanged:
         thought = think(caller, conversation, messages, has_changed=True)

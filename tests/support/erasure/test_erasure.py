@@ -214,3 +214,14 @@ def test_others_lose_only_what_names_her(shop, vault):
         ("Parcels go on Fridays, see (erased)", 0),
     ]
     problem(shop.try_finding("Likes tea", subject=ZOE), 409)
+
+
+@pytest.mark.parametrize("address", ["zoë.lark@example.com", "зоя@example.com"])
+def test_an_address_with_other_letters_is_found_in_capitals_and_in_lists(shop, address):
+    shop.put_order("Z1", customer={"email": address})
+    shop.set_fact("York", evidence=[{"type": "quote", "value": f"So says {address}"}])
+    shop.remember(f"Write to {address.upper()} about the kettle")
+
+    shop.command("erase", address, "--yes")
+
+    assert [(one["value"], one["evidence"]) for one in shop.findings()] == [("York", [])]
