@@ -1,5 +1,7 @@
 """MCP over streamable HTTP. Every request stands alone, so any worker can answer it."""
 
+import gc
+from functools import cache
 from typing import Any
 
 from django.conf import settings
@@ -46,11 +48,17 @@ class Endpoint:
         if scope["method"] != "POST":
             return problem(405, "method_not_allowed", "This MCP server keeps no sessions, and takes only POST.")
         # Here, so that only a worker that is sent a valid key loads the SDK, and not on its event loop.
-        from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+        from support.mcp.server import build_handler
 
-        from support.mcp.server import build_server
+        _freeze_the_sdk()
+        return build_handler(access, self.threads)
 
-        return StreamableHTTPSessionManager(build_server(access, self.threads), json_response=True, stateless=True)
+
+@cache
+def _freeze_the_sdk() -> None:
+    """It is most of a worker's unfrozen objects, and every full collection would stop all requests to walk them."""
+    gc.collect()
+    gc.freeze()
 
 
 def _header(scope: Any, name: str) -> str | None:

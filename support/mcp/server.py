@@ -6,6 +6,7 @@ from typing import Any
 
 from mcp import MCPError, types
 from mcp.server.lowlevel import Server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from rest_framework.utils.encoders import JSONEncoder
 
 from support.mcp import calls
@@ -42,6 +43,11 @@ def build_server(access: Access, threads: Threads) -> Server[Any]:
     )
     server.middleware.clear()  # The SDK's telemetry.
     return server
+
+
+def build_handler(access: Access, threads: Threads) -> StreamableHTTPSessionManager:
+    """For one HTTP request."""
+    return StreamableHTTPSessionManager(build_server(access, threads), json_response=True, stateless=True)
 
 
 def _listed(tool: Tool, schema: dict[str, Any]) -> types.Tool:

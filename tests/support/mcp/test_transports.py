@@ -61,6 +61,22 @@ def test_the_sdk_is_not_loaded_until_it_is_used(database):
     assert recall("-c", program, program=RECALL[:1], cwd=ROOT).stdout == "False\n"
 
 
+@pytest.mark.sqlite
+def test_once_it_is_loaded_the_garbage_collector_passes_it_over(shop):
+    program = f"""
+import asyncio, gc, httpx, recall_site.asgi
+client = httpx.AsyncClient(transport=httpx.ASGITransport(recall_site.asgi.create_application()))
+headers = {{"Authorization": "Bearer {shop.email.key}", "Content-Type": "application/json", "Accept": "*/*"}}
+answer = asyncio.run(client.post("http://localhost/mcp", content={PING!r}, headers=headers))
+from mcp.types import Tool
+print(answer.status_code, any(one is Tool for one in gc.get_objects()))
+"""
+
+    ran = recall("-c", program, program=RECALL[:1], cwd=ROOT, DJANGO_SETTINGS_MODULE="recall_site.settings")
+
+    assert ran.stdout == "200 False\n"
+
+
 @pytest.mark.only("postgresql")
 def test_a_connection_that_the_database_dropped_is_replaced(shop, in_process):
     def backends():
