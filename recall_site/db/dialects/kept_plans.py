@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import compress, count
 from typing import Any
 
-from psycopg2 import extensions
+from psycopg2 import OperationalError, errors, extensions
 
 # A plan that was made for a small table may scan it, and a table can grow long before it is next analysed.
 RUNS_BETWEEN_PLANS = 1_000
@@ -50,7 +50,12 @@ class Cursor(extensions.cursor):
         session.runs += 1
         if session.runs % RUNS_BETWEEN_PLANS == 0:
             super().execute("DISCARD PLANS")
-        return super().execute(call, list(compress(params, sql.varies)))
+        try:
+            return super().execute(call, list(compress(params, sql.varies)))
+        except (errors.FeatureNotSupported, errors.InvalidSqlStatementName) as error:
+            # A column has changed its type, or the session was reset. Every later run on it would fail too.
+            self.connection.close()
+            raise OperationalError(f"The connection's prepared statements no longer work: {error}") from error
 
     @property
     def query(self) -> bytes | None:

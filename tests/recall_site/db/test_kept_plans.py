@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from django.db import DataError, connection, transaction
+from django.db import DataError, OperationalError, close_old_connections, connection, transaction
 from django.test.utils import CaptureQueriesContext
 
 from recall_site.db.dialects import kept_plans
@@ -77,6 +77,28 @@ def test_a_look_up_whose_first_run_failed_works_afterwards(shop):
         return lookup.rows(id=shop.tenant.id)
 
     assert on_a_new_connection(fail_then_ask) == [(shop.tenant.name,)]
+
+
+@pytest.mark.parametrize("change", ["ALTER TABLE notes ALTER words TYPE varchar(9)", "DEALLOCATE ALL"])
+def test_a_look_up_that_the_database_no_longer_accepts_fails_only_once_and_as_an_outage(shop, change):
+    def ask():
+        with transaction.atomic():
+            return run(kept_plans.Lookup("SELECT words FROM notes WHERE id = %s", [True]), [1])
+
+    def make_table():
+        run("CREATE TEMPORARY TABLE IF NOT EXISTS notes AS SELECT 1 AS id, 'kept'::varchar(5) AS words")
+
+    def ask_across_the_change():
+        make_table()
+        ask()
+        run(change)
+        with pytest.raises(OperationalError):
+            ask()
+        close_old_connections()  # As after each request and job.
+        make_table()
+        return ask()
+
+    assert on_a_new_connection(ask_across_the_change) == ["kept"]
 
 
 def test_a_plan_is_made_again_in_time(shop, monkeypatch):
