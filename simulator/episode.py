@@ -149,7 +149,10 @@ class Episode:
             self.events["races"] += 1
             Race(self.chance, self.events, self.database.monitor).run(works, self._other_thread)
         for operation, answer in sorted(answers, key=lambda pair: pair[0].is_read):
-            operation.then(answer)
+            if not isinstance(answer, RecallError):
+                operation.then(answer)
+            elif not operation.may_be_refused():
+                raise Breach(f"A {operation.kind} was refused: {answer}")
         if writers := [one for one, faults in fated if faults.has_written]:
             self._check_orders(sorted({ref for one in writers for ref in one.orders}))
         if any(one.kind.startswith(("finding", "erasure")) for one in operations):
@@ -171,6 +174,7 @@ class Episode:
         except RecallError as refusal:
             self.events["requests refused"] += 1
             note(f"refused: {refusal.code}")
+            answers.append((operation, refusal))
         else:
             note(f"{answer.outcome}: {answer.reason} {answer.amount_minor}" if isinstance(answer, Decision) else "done")
             answers.append((operation, answer))

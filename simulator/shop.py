@@ -28,6 +28,7 @@ class Operation:
     kind: str
     call: Callable[[], Any]
     then: Callable[[Any], object] = lambda answer: None  # Tells the model what was acknowledged.
+    may_be_refused: Callable[[], bool] = lambda: True  # Asked after the step, if it was.
     orders: tuple[str, ...] = ()  # Those whose rows it may change.
     is_job: bool = False  # After a crash a request is sent again, but a job waits for its lease to end.
     is_read: bool = False  # Its answer is checked once the model knows of the write that it raced.

@@ -61,7 +61,8 @@ class Claims:
             self._check_claimant(decision, order, customer, is_verified=request.customer_verified)
 
         call = partial(request_action, caller=chance.choice(self.shop.agents), request=request)
-        self._sent.append(Operation(f"claim: {action}", call, answered, orders=(order.ref,)))
+        is_new = partial(self._is_unanswered, number)
+        self._sent.append(Operation(f"claim: {action}", call, answered, is_new, orders=(order.ref,)))
         return self._sent[-1]
 
     def _claim(self, order: Order, action: str) -> Claim:
@@ -107,8 +108,13 @@ class Claims:
 
         theirs = tuple(ref for ref, one in self.shop.ledger.orders.items() if one.customer == order.customer)
         call = partial(take_turn, caller=self.shop.agents[0], incoming=incoming)
-        self._sent.append(Operation("turn", call, answered, orders=theirs, is_read=True))
+        is_new = partial(self._is_unanswered, number)
+        self._sent.append(Operation("turn", call, answered, is_new, orders=theirs, is_read=True))
         return self._sent[-1]
+
+    def _is_unanswered(self, number: int) -> bool:
+        """Once a request has had an answer, a refusal of its repeat would be another answer."""
+        return number not in self._first_answers
 
     def _same_as_first(self, number: int, *answer: object) -> None:
         Promise.ONCE.require(self._first_answers.setdefault(number, answer) == answer, "a repeat got another answer")
@@ -123,7 +129,13 @@ class Claims:
         if not (verdicts := self.shop.ledger.verdicts):
             return None
         id = self.chance.choice(list(verdicts))
-        return Operation("replay", lambda: replay(Decision.objects.get(pk=id)), self._check_replay, is_read=True)
+        return Operation(
+            "replay",
+            lambda: replay(Decision.objects.get(pk=id)),
+            self._check_replay,
+            may_be_refused=lambda: False,
+            is_read=True,
+        )
 
     def _check_replay(self, replayed: Replay) -> None:
         decision, limits = replayed.decision, replayed.then.policy.limits["GBP"]

@@ -6,6 +6,7 @@ from unittest.mock import patch
 
 from django.db.models import F
 
+from ledger.decisions import service as claims
 from ledger.effects import settle
 from ledger.models import Decision, Effect, Product
 from ledger.policy.controls import read_controls
@@ -26,6 +27,16 @@ def resend_under_a_new_key():
     return patch.object(
         Webhook, "_ask", lambda self, type, key, row, data: ask(self, type, f"{key}-{row.attempts}", row, data)
     )
+
+
+def repeat_refused():
+    answered_before = claims.answered_before
+
+    def refuse(*key):
+        if answered_before(*key):
+            raise claims.KeyReused("This key has been used.")
+
+    return patch.object(claims, "answered_before", refuse)
 
 
 def stock_released_twice():

@@ -14,6 +14,7 @@ ROOT = Path(__file__).parents[2]
 # What the simulator says of each. SQLite's writers take turns, so only on PostgreSQL does a row lock matter.
 SQLITE_BUGS = {
     "resend_under_a_new_key": "was carried out twice",
+    "repeat_refused": "was refused: This key has been used",
     "stock_released_twice": "are reserved, for",
     "lost_retired_fact": '"Nothing acknowledged is lost" is broken',
     "replay_under_todays_policy": '"Any decision replays exactly" is broken',
