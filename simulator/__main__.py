@@ -3,6 +3,7 @@ import secrets
 import signal
 import sys
 import threading
+from collections.abc import Callable
 
 from simulator.databases import scratch_database
 
@@ -20,8 +21,12 @@ def main() -> int:
         help="sqlite (the default), postgresql for a throwaway server, or the URL of one on which to create databases",
     )
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6), help="by default, a random one")
-    parser.add_argument("--operations", type=int, default=5_000, help="run episodes until there have been this many")
-    parser.add_argument("--episode", type=int, help="run only this episode of the seed, and print each operation")
+    parser.add_argument(
+        "--operations", type=_at_least(1), default=5_000, help="run episodes until there have been this many"
+    )
+    parser.add_argument(
+        "--episode", type=_at_least(0), help="run only this episode of the seed, and print each operation"
+    )
     options = parser.parse_args()
 
     stop = threading.Event()
@@ -36,7 +41,16 @@ def main() -> int:
         else:
             run.play(options.episode, is_verbose=True)
         print(run.report())
-    return 1 if run.failures else 0
+    return 1 if run.failures or not run.operations else 0
+
+
+def _at_least(least: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if int(text) < least:
+            raise argparse.ArgumentTypeError(f"must be at least {least}")
+        return int(text)
+
+    return number
 
 
 def _database(text: str) -> str:

@@ -49,9 +49,12 @@ class PostgreSQL:
     def __init__(self, server_url: str, stack: ExitStack) -> None:
         self._name = f"recall_simulation_{secrets.token_hex(4)}"
         self.url = urlsplit(server_url)._replace(path=f"/{self._name}").geturl()
-        self.monitor: Any = stack.enter_context(closing(psycopg2.connect(server_url)))
-        self.monitor.autocommit = True
-        self._run(f"CREATE DATABASE {self._name}")
+        try:
+            self.monitor: Any = stack.enter_context(closing(psycopg2.connect(server_url)))
+            self.monitor.autocommit = True
+            self._run(f"CREATE DATABASE {self._name}")
+        except psycopg2.Error as error:
+            raise SystemExit(f"Cannot create a database on that server: {str(error).strip()}") from None
         for name in (self._name, f"{self._name}_template"):
             stack.callback(self._run, f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
 

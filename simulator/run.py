@@ -52,13 +52,13 @@ class Run:
                 *_table("What happened", self.events),
                 f"The last episode's fingerprint is {self.fingerprints[-1]}." if self.fingerprints else "",
                 self._progress(),
-                *(self.failures or ["All four promises held."]),
+                *(self.failures or ["All four promises held." if self.operations else "Nothing was checked."]),
             ]
         )
 
     def _progress(self) -> str:
         done, seconds = self.operations.total(), time.monotonic() - self._started
-        rate = done / (time.process_time() - self._cpu_before)
+        rate = done and done / (time.process_time() - self._cpu_before)
         return (
             f"{done:,} operations in {seconds:,.0f} s, {rate:,.0f} for each second of this process's CPU. "
             f"Episodes: {len(self.fingerprints):,}. Failed: {len(self.failures)}."
