@@ -21,7 +21,7 @@ from ledger.orders.sync import passed_over, put_orders, require_same_currency
 from ledger.providers.shopify.identity import OtherOrder, require_same_order
 from recall_site.customers.identifiers import is_like_a_name
 from recall_site.errors import InvalidFile, Refused
-from recall_site.imports.notes import address_notes, encoding_notes, unused_address_columns
+from recall_site.imports.notes import address_notes, reading_notes, unused_address_columns
 from recall_site.imports.preview import FIRST_ROWS, Preview, collecting_errors, open_previewed, shown_time
 from recall_site.imports.rows import Conventions
 from recall_site.imports.staging import Staged, Staging
@@ -30,7 +30,7 @@ from recall_site.limits import IMPORT_CHUNK_ROWS, MAX_ORDER_LINES
 from recall_site.models import Customer, Identifier
 from recall_site.monitoring.progress import Progress, unwatched
 from recall_site.spreadsheets import Column, Row, Table, has_headers
-from recall_site.spreadsheets.messages import listed
+from recall_site.spreadsheets.messages import listed, shown
 from recall_site.values.money import display
 
 HEAD = ""  # The part of a staged order that is not one of its lines.
@@ -83,8 +83,9 @@ def import_orders(
         columns = line_sums.COLUMNS if is_plain and lines_path else layout.columns
         table = _open_orders(path, columns, conventions, preview, has_lines_file=bool(lines_path))
         lines = _open_lines(lines_path, conventions, preview, is_orders_file=is_one_file) if lines_path else None
-        summary = OrdersSummary(layout="" if is_plain else layout.name, notes=encoding_notes(table))
-        summary.notes += encoding_notes(lines) if lines and not is_one_file else []
+        summary = OrdersSummary(layout="" if is_plain else layout.name)
+        summary.notes += reading_notes(table, lines) if lines and is_one_file else reading_notes(table)
+        summary.notes += reading_notes(lines) if lines and not is_one_file else []
         summary.notes += address_notes(table, "customer_email") if is_plain else []
         if is_plain and lines and not line_sums.gives_totals(table, lines, is_one_file=is_one_file):
             layout = line_sums.summing_layout(table, lines, sums, is_one_file=is_one_file)
@@ -118,7 +119,8 @@ def _open_orders(
     }
     table = open_previewed(path, columns, mapping, conventions.spelling, preview)
     if table.row_count and not table.fields & CUSTOMER_COLUMNS:
-        raise InvalidFile(f"{table.name} has no column for the customer; name one with --map customer_email=Column")
+        where = f"{table.name}, sheet {shown(table.sheet)}," if len(table.visible_sheets) > 1 else table.name
+        raise InvalidFile(f"{where} has no column for the customer; name one with --map customer_email=Column")
     if table.fields & CUSTOMER_COLUMNS == {"customer"} and "customer" not in mapping:
         _require_no_better_column(table)
     return table

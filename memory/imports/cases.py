@@ -17,7 +17,7 @@ from memory.models import Embedding, Operation, Term, Version
 from recall_site.accounts.keys import Caller
 from recall_site.api.fields import validated
 from recall_site.customers.identifiers import is_like_a_name, is_placeholder
-from recall_site.imports.notes import address_notes, encoding_notes
+from recall_site.imports.notes import address_notes, reading_notes
 from recall_site.imports.preview import FIRST_ROWS, Preview, collecting_errors, open_previewed, shown_time
 from recall_site.imports.rows import (
     EMAIL_HEADERS,
@@ -107,7 +107,7 @@ def import_cases(
     table = open_previewed(
         path, zendesk.COLUMNS if is_zendesk else COLUMNS, conventions.mapping, conventions.spelling, preview
     )
-    summary = CasesSummary(is_zendesk=is_zendesk, notes=encoding_notes(table))
+    summary = CasesSummary(is_zendesk=is_zendesk, notes=reading_notes(table))
     summary.notes += [] if is_zendesk else address_notes(table, "customer")
     with closing(Staging()) as staging:
         advance = progress(f"Checking {table.name}", table.row_count)

@@ -11,7 +11,22 @@ from recall_site.spreadsheets.messages import listed
 SAMPLED_ROWS = 200
 
 
-def encoding_notes(table: Table) -> list[str]:
+def reading_notes(table: Table, *of_same_file: Table) -> list[str]:
+    return [*_encoding_notes(table), *_sheet_notes(table, *of_same_file)]
+
+
+def _sheet_notes(table: Table, *of_same_file: Table) -> list[str]:
+    read = list(dict.fromkeys(one.sheet for one in (table, *of_same_file)))
+    unread = [sheet for sheet in table.visible_sheets if sheet not in read]
+    advice = "To import another sheet, save it as a file of its own."
+    return (
+        [f"Of the sheets in {table.name}, this reads {listed(read)} and not {listed(unread)}. {advice}"]
+        if unread
+        else []
+    )
+
+
+def _encoding_notes(table: Table) -> list[str]:
     advice = "If that looks wrong, name the encoding with --encoding."
     return [f"{table.name} was read {letters}. {advice}"] if (letters := table.letters()) else []
 

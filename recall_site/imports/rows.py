@@ -85,7 +85,7 @@ def amount_in(row: Row, column: str, currency: str, conventions: Conventions) ->
     if not _mark_fits(row.currency_mark(column), currency):
         raise row.error(column, f"the amount is marked as another currency than {currency}")
     may_be_thousands = amount.as_tuple().exponent == -3 and 1 <= amount < 1000 and money.decimals(currency) < 3
-    if may_be_thousands and not conventions.spelling.decimal_mark:
+    if may_be_thousands and row.is_text(column) and not conventions.spelling.decimal_mark:
         problem = f"{currency} does not have three decimal places; if the mark groups thousands, pass --decimal-mark"
         raise row.error(column, problem)
     return amount

@@ -40,6 +40,10 @@ class Row:
     def amount(self, field: str) -> Decimal | None:
         return self._read(field, read_number, self._spelling.decimal_mark)
 
+    def is_text(self, field: str) -> bool:
+        """A workbook or JSON may hold a number instead, whose decimal mark is in no doubt."""
+        return self.has(field) and isinstance(self._cells[self._layout.by_field[field]], str)
+
     def currency_mark(self, field: str) -> str:
         """The sign or code written with the amount, or ""."""
         return self._read(field, read_currency_mark) or ""

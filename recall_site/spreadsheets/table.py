@@ -38,6 +38,8 @@ class Table:
         self._version = _version(path)
         self.row_count, self._spelling = survey(path, source, wanted.columns, spelling)
         self.name = path.name
+        self.sheet = source.sheet if isinstance(source, WorkbookSource) else ""
+        self.visible_sheets = source.visible_sheets if isinstance(source, WorkbookSource) else []
         self.headers = source.headers
         self.fields = source.fields
         self.read_from = {field: wanted.header_of(field, self.headers) for field in self.fields}

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from itertools import dropwhile, islice
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from recall_site.errors import InvalidFile
 from recall_site.spreadsheets import limits
@@ -24,6 +24,12 @@ ROWS_A_PICKLE = 200
 SPOOLED_IN_MEMORY_BYTES = 32 * 1024**2
 
 
+class _Sheet(NamedTuple):
+    name: str
+    part: str  # Its file in the archive.
+    is_visible: bool
+
+
 class WorkbookSource:
     file = None
     # A number that was typed as text may use either decimal mark.
@@ -33,7 +39,9 @@ class WorkbookSource:
         self._path = path
         with _damage_reported(path):
             _check_unpacked_size(path)
-            self._sheet, self._header = _find_header(path, wanted)
+            self._sheet, self._header, sheets = _find_header(path, wanted)
+        self.sheet = self._sheet.name
+        self.visible_sheets = [sheet.name for sheet in sheets if sheet.is_visible]
         self._layout = wanted.header_layout(self._header)
         self.headers = self._layout.headers
         self.fields = frozenset(self._layout.by_field)
@@ -108,20 +116,25 @@ class _Workbook:
         self._path, self._archive, self._book = path, reader.archive, reader.wb
         texts = reader.package.find(SHARED_STRINGS)
         self._texts = SharedTexts(texts and self._archive.open(texts.PartName.removeprefix("/")))
-        listed = sorted(reader.parser.find_sheets(), key=lambda found: found[0].state != "visible")
-        self.sheets = [one.target for _, one in listed if one.target in reader.valid_files and "chart" not in one.Type]
+        sheets = (
+            _Sheet(sheet.name, link.target, sheet.state == "visible")
+            for sheet, link in reader.parser.find_sheets()
+            if link.target in reader.valid_files and "chart" not in link.Type
+        )
+        self.sheets = sorted(sheets, key=lambda sheet: not sheet.is_visible)
 
-    def rows(self, sheet: str, width: int) -> Iterator[tuple[int, Cells]]:
+    def rows(self, sheet: _Sheet, width: int) -> Iterator[tuple[int, Cells]]:
         from recall_site.spreadsheets.sheet_xml import SheetRows
 
-        rows = SheetRows(self._book, self._texts, width).read(self._archive.open(sheet))
+        rows = SheetRows(self._book, self._texts, width).read(self._archive.open(sheet.part))
         for count, (line, cells) in enumerate(rows, 1):
             if max(count, line) > limits.MAX_SHEET_ROWS:
                 raise invalid(self._path, f"the sheet has more than {limits.MAX_SHEET_ROWS:,} rows")
             yield line, cells
 
 
-def _find_header(path: Path, wanted: Wanted) -> tuple[str, Candidate]:
+def _find_header(path: Path, wanted: Wanted) -> tuple[_Sheet, Candidate, list[_Sheet]]:
+    """The first sheet that has it, the header, and all the sheets."""
     candidates = []
     with path.open("rb") as file:
         workbook = _Workbook(path, file)
@@ -129,8 +142,8 @@ def _find_header(path: Path, wanted: Wanted) -> tuple[str, Candidate]:
             rows = islice(workbook.rows(sheet, limits.MAX_SHEET_COLUMNS), limits.MAX_ROWS_TO_HEADER)
             if header := wanted.find_header(rows):
                 if header.complete:
-                    return sheet, header
-                candidates.append((sheet, header))
+                    return sheet, header, workbook.sheets
+                candidates.append((sheet, header, workbook.sheets))
     if not candidates:
         raise invalid(path, "the workbook is empty")
     return max(candidates, key=lambda candidate: candidate[1].rank)

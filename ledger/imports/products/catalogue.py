@@ -20,7 +20,7 @@ from ledger.imports.products.layouts import EXPORTS, PLAIN, Parents, ProductLayo
 from ledger.models.catalogue import ImportedCatalogue, Product, sku_key
 from ledger.orders.drafts import Change
 from recall_site.api.fields import shared, validated
-from recall_site.imports.notes import encoding_notes
+from recall_site.imports.notes import reading_notes
 from recall_site.imports.preview import FIRST_ROWS, Preview, collecting_errors, open_previewed
 from recall_site.imports.rows import Conventions, blaming_cells
 from recall_site.imports.staging import Staged, Staging
@@ -74,7 +74,7 @@ def import_products(
     """A bad file changes nothing. An interrupted import finishes when it is run again."""
     layout = _layout_of(path, conventions)
     table = open_previewed(path, layout.columns, conventions.mapping, conventions.spelling, preview)
-    summary = ProductsSummary(layout=layout.name, notes=encoding_notes(table))
+    summary = ProductsSummary(layout=layout.name, notes=reading_notes(table))
     with closing(Staging()) as staging:
         advance, parents = progress(f"Checking {table.name}", table.row_count), Parents()
         for row in table:
