@@ -34,6 +34,7 @@ from ledger.templatetags.actions import is_credit, noun, paid_back, sum_of
 from recall_site.console.bases import ReadOnlyAdmin
 from recall_site.console.filters import DaysFilter
 from recall_site.console.search import Lookup, has_any
+from recall_site.console.spellings import containing
 from recall_site.errors import Refused
 from recall_site.models import Identifier
 from recall_site.templatetags.recall import badge, day_or_time
@@ -110,7 +111,7 @@ class OrderAdmin(ImportPages, Downloadable, ReadOnlyAdmin):
         return orders.select_related("customer").prefetch_related("customer__identifiers")
 
     def containing(self, phrase: str) -> Q:
-        identifiers = Identifier.objects.filter(customer=OuterRef("customer"), value__icontains=phrase)
+        identifiers = Identifier.objects.filter(containing("value", phrase), customer=OuterRef("customer"))
         return super().containing(phrase) | has_any(identifiers)
 
     def look_up(self, request: HttpRequest, phrase: str) -> Lookup | None:

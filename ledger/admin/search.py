@@ -9,6 +9,7 @@ from django.db.models import Model, OuterRef, Q, QuerySet
 from ledger.models import Decision, Order
 from ledger.models.orders import order_key
 from recall_site.console.search import has_any
+from recall_site.console.spellings import containing
 from recall_site.customers.identifiers import digest, kind_of
 from recall_site.limits import MAX_REF_LENGTH
 from recall_site.models import Identifier
@@ -24,13 +25,13 @@ class Paths:
 
 def bare(phrase: str) -> str:
     """Without the # that people put before an order's number."""
-    return phrase.lstrip("#")[:MAX_REF_LENGTH]
+    return phrase.lstrip("# ")[:MAX_REF_LENGTH]
 
 
 def contains(model: type[Model], path: str, phrase: str) -> Q:
     """`path` names a field of the row, or of a row that it points to. A join might read the whole of that table."""
     relation, _, field = path.rpartition("__")
-    has_phrase = Q((f"{field}__icontains", phrase))
+    has_phrase = containing(field, phrase)
     if not relation:
         return has_phrase
     related = cast(type[Model], model._meta.get_field(relation).related_model)
@@ -50,7 +51,7 @@ def named_rows(tenant_id: UUID, phrase: str, paths: Paths) -> Q | None:
     if (order_id := orders.values_list("id", flat=True).first()) is None:
         return None
     if paths.decision:  # A claim on somebody else's order is stored with the number that it gave, and no order.
-        strangers = Q(order=None, order_ref__icontains=phrase)
+        strangers = Q(containing("order_ref", phrase), order=None)
         return _among(paths.decision, Decision.objects.filter(Q(order=order_id) | strangers))
     return Q((paths.order, order_id))
 

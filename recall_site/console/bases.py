@@ -6,7 +6,7 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import admin
-from django.contrib.admin.views.main import ChangeList
+from django.contrib.admin.views.main import SEARCH_VAR, ChangeList
 from django.core.paginator import Paginator
 from django.db.models import DateTimeField, Q, QuerySet
 from django.db.transaction import non_atomic_requests
@@ -14,9 +14,11 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
+from django.utils.text import smart_split, unescape_string_literal
 from django.views.decorators.http import require_http_methods
 
 from recall_site.console.search import NEWEST_SEARCHED, Coverage, Lookup, Search
+from recall_site.console.spellings import containing
 from recall_site.console.staff import staff_of
 from recall_site.models import StaffRole
 from recall_site.values.ids import as_uuid
@@ -69,14 +71,18 @@ class ShopList(ChangeList):
     def everywhere_link(self) -> str:
         return self.get_query_string({EVERYWHERE: "1"})
 
+    @property
+    def clear_search_link(self) -> str:
+        return self.get_query_string(remove=[SEARCH_VAR])
+
     def every_match(self) -> QuerySet:
         """With the older ones, which the page only offers."""
         return self.search.everywhere().rows if self.search and self.has_unsearched_rows else self.queryset
 
     def get_results(self, request: HttpRequest) -> None:
         super().get_results(request)
-        if not self.query:  # Or the search box would report results where nothing was searched for.
-            self.full_result_count = self.result_count
+        # Or Django puts a count by the search box, which may be cut short, and a "Show all" that drops the search.
+        self.full_result_count = self.result_count
 
 
 class ShopAdmin(admin.ModelAdmin):
@@ -122,7 +128,10 @@ class ShopAdmin(admin.ModelAdmin):
 
     def matching(self, request: HttpRequest, phrase: str, rows: QuerySet) -> QuerySet:
         """It must read nothing but `rows` and what they lead to, or it will slow as the shop grows."""
-        return super().get_search_results(request, rows, phrase)[0]
+        for word in smart_split(phrase):  # Words in quotation marks count as one.
+            term = unescape_string_literal(word) if word[0] == word[-1] and word[0] in "\"'" else word
+            rows = rows.filter(Q(*(containing(field, term) for field in self.search_fields), _connector=Q.OR))
+        return rows
 
     def look_up(self, request: HttpRequest, phrase: str) -> Lookup | None:
         return Lookup(Q(pk=id)) if (id := as_uuid(phrase)) else None

@@ -8,6 +8,7 @@ from django.http import HttpRequest
 
 from recall_site.console.bases import ShopAdmin
 from recall_site.console.search import Lookup, has_any
+from recall_site.console.spellings import containing
 from recall_site.console.staff import staff_of
 from recall_site.customers.identifiers import digest, international, kind_of
 from recall_site.limits import MAX_REF_LENGTH
@@ -16,14 +17,6 @@ from support.models.conversations import owned_by
 
 PART_OF_A_PHONE = re.compile(r"(?:[a-z]+:)?[\d\s()+./-]{4,}", re.ASCII | re.IGNORECASE)
 DIGITS_COMPARED = 9  # The end of a number is the same with and without its country's code.
-
-
-def _containing(field: str, term: str) -> Q:
-    """In any letter case. A database folds only ASCII unless its locale says more, so other letters are spelled out."""
-    if term.isascii():
-        return Q(**{f"{field}__icontains": term})
-    cases = (dict.fromkeys(map(re.escape, (letter, letter.lower(), letter.upper()))) for letter in term)
-    return Q(**{f"{field}__regex": "".join(f"(?:{'|'.join(spellings)})" for spellings in cases)})
 
 
 def customers_named(tenant: Tenant, term: str) -> list[UUID]:
@@ -37,10 +30,10 @@ def customers_named(tenant: Tenant, term: str) -> list[UUID]:
 
 def customer_matches(term: str, prefix: str = "") -> Q:
     """By their name or a part of an identifier. `prefix` leads from a row to its customer."""
-    alike = _containing("value", term := term[:MAX_REF_LENGTH])
+    alike = containing("value", term := term[:MAX_REF_LENGTH])
     if PART_OF_A_PHONE.fullmatch(term) and (digits := re.sub(r"\D", "", term).lstrip("0")[-DIGITS_COMPARED:]):
         alike |= Q(kind=Identifier.Kind.PHONE, value__regex=r"\D*".join(digits))
-    named = Q(*(_containing(f"{prefix}name", word) for word in term.split()))
+    named = Q(*(containing(f"{prefix}name", word) for word in term.split()))
     return named | has_any(Identifier.objects.filter(alike, customer=OuterRef(f"{prefix}pk")))
 
 
@@ -55,7 +48,7 @@ class ConversationSearch(ShopAdmin):
         senders = Q(digest=OuterRef(f"{prefix}customer_digest")) | Q(digest=OuterRef(f"{prefix}proven_digest"))
         known = Identifier.objects.filter(senders, customer_matches(term, "customer__"))
         theirs = owned_by(known.values("digest"), prefix)
-        return rows.filter(theirs | _containing(f"{prefix}customer", term) | _containing(f"{prefix}problem", term))
+        return rows.filter(theirs | containing(f"{prefix}customer", term) | containing(f"{prefix}problem", term))
 
     def look_up(self, request: HttpRequest, phrase: str) -> Lookup | None:
         if not (ids := customers_named(staff_of(request).tenant, phrase)):

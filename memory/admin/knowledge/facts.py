@@ -18,6 +18,7 @@ from memory.log.writer import Written
 from memory.models import Audience, Operation, Version
 from memory.models.log import BY_STAFF
 from memory.trust import read_trust
+from recall_site.console.spellings import containing
 from recall_site.console.staff import Staff, staff_of
 from recall_site.errors import RecallError
 from recall_site.limits import MAX_NAME_LENGTH
@@ -94,7 +95,7 @@ def facts_page(request: HttpRequest) -> dict[str, Any]:
         BY_STAFF, Q(valid_to=None) | Q(valid_to__gt=now), searchable=True, customer=None
     )
     for word in asked.get("q", "").split():
-        facts = facts.filter(Q(title__icontains=word) | Q(text__icontains=word))
+        facts = facts.filter(containing("title", word) | containing("text", word))
     if asked.get("before"):
         facts = facts.filter(position__lt=asked["before"])
     found, trust = list(facts.order_by("-position")[: FACTS_PER_PAGE + 1]), read_trust(staff.tenant.id)

@@ -30,8 +30,8 @@ def test_skipping_visits_every_row_of_one_moment_in_the_order_of_the_list(shop):
 def test_the_memory_reports_results_only_for_a_search(shop, kind):
     client = shop.admin("viewer")
 
-    assert "0 results" not in text_of(client.get(f"/admin/memory/{kind}/"))
-    assert "0 results" in text_of(client.get(f"/admin/memory/{kind}/", {"q": "mug"}))
+    assert "Clear the search" not in text_of(client.get(f"/admin/memory/{kind}/"))
+    assert "Clear the search" in text_of(client.get(f"/admin/memory/{kind}/", {"q": "mug"}))
 
 
 @pytest.mark.sqlite
