@@ -2,18 +2,13 @@
 
 from collections.abc import Iterator
 
-from django.db import connection
-
 from benchmarks.harness.agent import Agent
 from benchmarks.harness.bench import Bench
+from benchmarks.harness.disk import bytes_by_table
 from benchmarks.harness.figures import AtMost, Figure
 from ledger.models import Decision, Refund
 
 CLAIMS = 2_000
-_BYTES = {
-    "postgresql": "SELECT pg_total_relation_size(%s)",
-    "sqlite": "SELECT SUM(pgsize) FROM dbstat JOIN sqlite_master USING (name) WHERE tbl_name = %s",
-}
 
 
 def run(bench: Bench) -> Iterator[Figure]:
@@ -26,9 +21,5 @@ def run(bench: Bench) -> Iterator[Figure]:
 
 
 def _stored_bytes() -> int:
-    total = 0
-    with connection.cursor() as cursor:
-        for model in (Decision, Refund):
-            cursor.execute(_BYTES[connection.vendor], [model._meta.db_table])
-            total += int(cursor.fetchone()[0])
-    return total
+    sizes = bytes_by_table()
+    return sizes[Decision._meta.db_table] + sizes[Refund._meta.db_table]

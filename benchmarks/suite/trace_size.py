@@ -6,10 +6,10 @@ from itertools import islice
 from benchmarks.harness import synthetic
 from benchmarks.harness.agent import Agent
 from benchmarks.harness.bench import Bench
+from benchmarks.harness.disk import bytes_by_table
 from benchmarks.harness.figures import AtMost, Figure
 from benchmarks.harness.filling import store_cases
 from memory.models import Trace
-from recall_site.db.dialects.base import run as sql
 
 CASES, CUSTOMERS = 1_000, 100
 ROUNDS, RECALLS_PER_ROUND = 5, 300
@@ -22,15 +22,13 @@ def run(bench: Bench) -> Iterator[Figure]:
     for number in range(CUSTOMERS):
         agent.remember(synthetic.keyed_finding(number) | {"customer": synthetic.customer(number)})
     for _ in range(1 + bench.rounds(ROUNDS)):
-        before = _bytes_stored(bench)
+        before = _bytes_stored()
         for number, query in enumerate(islice(queries, RECALLS_PER_ROUND)):
             agent.recall(query, customer=synthetic.customer(number % CUSTOMERS))
-        sizes.append((_bytes_stored(bench) - before) / RECALLS_PER_ROUND)
+        sizes.append((_bytes_stored() - before) / RECALLS_PER_ROUND)
     # The first round also pays for each index's first pages.
     yield Figure("Stored by a recall", sizes[1:], " bytes", target=AtMost(MAX_BYTES))
 
 
-def _bytes_stored(bench: Bench) -> int:
-    if bench.is_on_postgres:
-        return int(sql("SELECT pg_total_relation_size(%s)", [Trace._meta.db_table])[0])
-    return int((sql("PRAGMA page_count")[0] - sql("PRAGMA freelist_count")[0]) * sql("PRAGMA page_size")[0])
+def _bytes_stored() -> int:
+    return bytes_by_table()[Trace._meta.db_table]
