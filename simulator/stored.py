@@ -13,7 +13,7 @@ _DECISIONS = Prepared(
         Decision.objects.filter(order_ref=Param("ref"))
         .order_by("id")
         .values_list(
-            *("id", "created_at", "action", "outcome", "reason", "amount_minor", "amount_due_minor", "shares"),
+            *("id", "created_at", "agent", "action", "outcome", "reason", "amount_minor", "amount_due_minor", "shares"),
             *("trace_id", "resolves_id", "effect__status", "effect__received", "effect__reserved_minor"),
         )
     )

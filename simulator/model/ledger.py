@@ -17,6 +17,8 @@ SENDS_GOODS = ("replace", "exchange")
 class Policy(NamedTuple):
     automatic: int
     with_precedent: int
+    customer_daily: int | None
+    agent_daily: int | None
     shop_daily: int | None
 
 
@@ -25,6 +27,7 @@ class Decided(NamedTuple):
 
     id: UUID
     created_at: datetime
+    agent: str
     action: str
     outcome: str
     reason: str
@@ -166,10 +169,21 @@ class Ledger:
         given = sum(one.amount_minor or 0 for one in _automatic_refunds(order.standing))
         limit = max(one.with_precedent if traces else one.automatic for one in policies)
         CANDIDATE.require(given <= limit, f"order {order.ref} got {given} without staff, over its limit of {limit}")
-        day, standing = automatic[0].created_at.date(), (one for of in self.orders.values() for one in of.standing)
-        given = sum(one.amount_minor or 0 for one in _automatic_refunds(standing) if one.created_at.date() == day)
-        is_within = any(one.shop_daily is None or given <= one.shop_daily for one in policies)
-        ONCE.require(is_within, f"{given} was refunded in a day without staff, which is over the shop's limit")
+        for refund in automatic:
+            for name, given in self._given_on_the_day_of(refund, order).items():
+                is_within = any((most := getattr(one, name)) is None or given <= most for one in policies)
+                ONCE.require(is_within, f"{given} was refunded in a day without staff, which is over {name}")
+
+    def _given_on_the_day_of(self, refund: Decided, order: Order) -> Counter[str]:
+        """What counts towards each of the daily limits that bound this refund."""
+        given = Counter[str]()
+        for other in self.orders.values():
+            for one in _automatic_refunds(other.standing):
+                if one.created_at.date() == refund.created_at.date() and (amount := one.amount_minor):
+                    given["shop_daily"] += amount
+                    given["agent_daily"] += amount if one.agent == refund.agent else 0
+                    given["customer_daily"] += amount if other.customer == order.customer else 0
+        return given
 
     def check_at_rest(self, before_staff: set[UUID]) -> None:
         """Once no work is due, each payout and action is as the outside system has it, or staff can see it."""

@@ -141,5 +141,5 @@ class Claims:
         decision, limits = replayed.decision, replayed.then.policy.limits["GBP"]
         about = f"a {decision.action} on order {decision.order_ref}"
         Promise.REPLAY.require(replayed.exact, f"{about} replays to another verdict")
-        shown = Policy(limits.automatic, limits.with_precedent or 0, limits.shop_daily)
+        shown = Policy._make(getattr(limits, name) for name in Policy._fields)
         Promise.REPLAY.require(shown in self.shop.ledger.policies_at[decision.id], f"{about} shows another policy")

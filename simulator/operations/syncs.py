@@ -90,9 +90,9 @@ class Syncs:
 
     def policy(self) -> Operation:
         automatic = self.chance.choice([1000, 1000, 3000, 8000, 30000])
-        policy = Policy(automatic, automatic + 6000, self.chance.choice([None, 8000, 30000]))
-        limits = Limits(policy.automatic, policy.with_precedent, shop_daily=policy.shop_daily)
-        terms = PolicyFacts(limits={"GBP": limits}, actions=("refund", *DECLARABLE))
+        each_customer, each_agent = self.chance.choices([None, None, 4000, 12000], k=2)
+        policy = Policy(automatic, automatic + 6000, each_customer, each_agent, self.chance.choice([None, 8000, 30000]))
+        terms = PolicyFacts(limits={"GBP": Limits(**policy._asdict())}, actions=("refund", *DECLARABLE))
         return Operation(
             "policy change",
             partial(set_policy, tenant_id=self.shop.tenant_id, terms=terms, author="owner"),

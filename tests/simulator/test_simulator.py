@@ -13,7 +13,7 @@ from django.db import connection
 ROOT = Path(__file__).parents[2]
 # What the simulator says of each. SQLite's writers take turns, so only on PostgreSQL does a row lock matter.
 SQLITE_BUGS = {
-    "resend_under_a_new_key": "was carried out twice",
+    "resend_under_a_new_key": '"Once" is broken',
     "repeat_refused": "was refused: This key has been used",
     "stock_released_twice": "are reserved, for",
     "lost_retired_fact": '"Nothing acknowledged is lost" is broken',
