@@ -1,6 +1,6 @@
 """Sends calls with httpx2, on the caller's event loop."""
 
-from asyncio import sleep
+from asyncio import AbstractEventLoop, get_running_loop, sleep
 from collections.abc import AsyncIterator
 
 import httpx2
@@ -14,6 +14,7 @@ NEVER_CONNECTED = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeou
 class AsyncTransport:
     def __init__(self, server: Server) -> None:
         self._server = server
+        self._loop: AbstractEventLoop | None = None
         self._http = httpx2.AsyncClient(
             auth=self._authorise,  # A plain header would be replaced by a password in the address.
             timeout=httpx2.Timeout(server.timeout_seconds, connect=server.connect_timeout_seconds),
@@ -24,6 +25,9 @@ class AsyncTransport:
         await self._http.aclose()
 
     async def send(self, call: Call[T]) -> T:
+        self._loop = self._loop or get_running_loop()
+        if self._loop is not get_running_loop():  # Its open connections would fail, some after sending the call.
+            raise RuntimeError("An AsyncClient serves one event loop. Make one inside each asyncio.run().")
         attempts = Attempts(self._server, call)
         while (wait_seconds := attempts.wait_seconds_after(await self._attempt(attempts))) is not None:
             await sleep(wait_seconds)

@@ -19,16 +19,29 @@ class Server:
     """Where calls go, and how long to keep trying."""
 
     def __init__(self, url: str, key: str, timeout_seconds: float, retries: Retries | None) -> None:
-        parts, key = urlsplit(url), key.strip()
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.query or parts.fragment:
+        url, key = (url or "").strip(), (key or "").strip()  # None is what an unset environment variable gives.
+        if not _is_address(url):
             raise ValueError("url must be the server's address, such as https://recall.shop.example.")
         if not (key and key.isascii() and key.isprintable()):
             raise ValueError("key must be the last line that `recall create_key` printed.")
+        if not (timeout_seconds and timeout_seconds > 0):
+            raise ValueError("timeout_seconds must be a number above 0.")
+        if not isinstance(retries, Retries | None):
+            raise TypeError("retries must be a Retries, such as Retries(attempts=3).")
         self.api_url = url.rstrip("/").removesuffix("/api/v1") + "/api/"
         self.authorisation = f"Bearer {key}"
         self.timeout_seconds = timeout_seconds
         self.connect_timeout_seconds = min(CONNECT_TIMEOUT_SECONDS, timeout_seconds)
         self.retries = retries or Retries()
+
+
+def _is_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        has_host = bool(parts.hostname) and parts.port != 0
+    except ValueError:  # The port is not a number, or is too high.
+        return False
+    return has_host and parts.scheme in ("http", "https") and url.isprintable() and not (parts.query or parts.fragment)
 
 
 @dataclass(frozen=True)
@@ -116,6 +129,8 @@ def _failure_in(answer: Answer) -> Failure:
     try:
         problem = msgspec.json.decode(answer.content, type=_Problem)
     except (msgspec.DecodeError, UnicodeDecodeError):  # A proxy's own page.
+        if status == 404:  # As `NotFound`, a wrong address would pass for an order that does not exist.
+            raise UnexpectedAnswer("The server answered 404, but not as Recall does: check url.", status=404) from None
         problem = _Problem(None, f"The server answered {status}.")
     if status < 500 and status not in (408, 429):
         errors = {one.field: one.detail for one in problem.errors}

@@ -146,6 +146,8 @@ def on_the_wire(value: Any, name: str = "") -> Any:
 
 
 def quoted(ref: str) -> str:
+    if not isinstance(ref, str):
+        raise TypeError(f"A ref must be a string, not {type(ref).__name__}.")
     # HTTP libraries and proxies resolve dots even when they are escaped, and the path would name something else.
     if ref in ("", ".", "..") or ref.endswith("/"):
         raise ValueError('A ref cannot be empty, "." or "..", or end in a slash.')

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import shutil
 import subprocess
@@ -9,6 +10,7 @@ import pytest
 
 from recall_client import (
     Action,
+    AsyncClient,
     ClaimedLine,
     Client,
     Customer,
@@ -132,6 +134,11 @@ def test_new_fields_reasons_and_statuses_are_tolerated(shop, agent, proxy):
         (lambda client: client.decision("x/replay"), "UUID"),
         (lambda client: client.orders(customer=""), "customer is blank"),
         (lambda client: Client("localhost:8000", "key"), "url must"),
+        (lambda client: client.order(1001), "must be a string, not int"),
+        (lambda client: Client("http://127.0.0.1:port", "key"), "url must"),
+        (lambda client: Client("http://127.0.0.1", None), "key must"),
+        (lambda client: Client("http://127.0.0.1", "key", timeout_seconds=None), "timeout_seconds must"),
+        (lambda client: Client("http://127.0.0.1", "key", retries=3), "retries must"),
         (lambda client: Client("http://127.0.0.1", "two\nlines"), "key must"),
     ],
 )
@@ -152,6 +159,25 @@ def test_errors_are_typed_and_not_retried(connect, owner, agent, waits):
             call()
         assert (raised.value.code, raised.value.detail) == (code, str(raised.value))
     assert (list(raised.value.errors), waits) == (["total"], [])
+
+
+def test_space_around_the_address_is_ignored(connect, shop, proxy):
+    assert connect(shop.email, f" {proxy.url}/\n").order("1001").ref == "1001"
+
+
+def test_a_wrong_address_does_not_pass_for_a_missing_order(connect, shop, proxy):
+    with pytest.raises(UnexpectedAnswer, match="check url"):
+        connect(shop.email, f"{proxy.url}/recall").order("1001")
+
+
+def test_an_async_client_refuses_a_second_event_loop_before_it_sends_anything(shop, proxy):
+    client = AsyncClient(proxy.url, shop.email.key)
+    with asyncio.Runner() as first:
+        first.run(client.order("1001"))
+        with pytest.raises(RuntimeError, match="one event loop"):
+            asyncio.run(client.order("1001"))
+        first.run(client.close())
+    assert len(proxy.seen) == 1
 
 
 def test_a_netrc_entry_does_not_replace_the_key(agent, tmp_path, monkeypatch):

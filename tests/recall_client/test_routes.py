@@ -53,7 +53,7 @@ class Recorder(Loopback):
         address = urlsplit(path)
         route = (method, address.path.replace(SAMPLE, "{}"))
         self.fields.setdefault(route, set()).update(parse_qs(address.query), json.loads(body or "{}"))
-        return 404, b""
+        return 404, {"code": "not_found", "detail": "There is none."}
 
 
 def fields_of(schema, operation):
