@@ -1,10 +1,8 @@
 """The findings that a new one must be compared with. Another customer's, or another subject's, never are."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
-from datetime import datetime
 from functools import partial
-from typing import Any, Self
+from typing import Any
 from uuid import UUID
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery
@@ -47,7 +45,8 @@ _SAME_KEY = Q(attribute_key=Param("attribute_key"))
 # Two queries, so that each is one range of the index however long the history has grown.
 _open_ended = _OfASubject(lambda findings: findings.filter(_SAME_KEY, valid_to=None))
 _ending_later = _OfASubject(lambda findings: findings.filter(_SAME_KEY, valid_to__gt=Param("valid_from")))
-_without_a_key = _OfASubject(
+# The newest live findings that are free text.
+without_a_key = _OfASubject(
     lambda findings: findings.filter(attribute_key="", valid_to=None).order_by("-position")[:MAX_UNKEYED]
 )
 
@@ -55,30 +54,6 @@ _without_a_key = _OfASubject(
 def with_the_same_key(new: Version) -> list[Version]:
     """The findings with the new one's subject and attribute that hold at any time after it starts."""
     return _open_ended(new) + _ending_later(new)
-
-
-@dataclass(frozen=True)
-class Rivals:
-    """What a keyed finding may repeat or contradict, read when the log stood at `position` or later."""
-
-    position: int
-    customer_id: UUID | None
-    start: datetime
-    keyed: list[Version]
-    unkeyed: list[Version]  # If the key has no value, the newest live free text on its subject.
-
-    @classmethod
-    def of(cls, new: Version, position: int) -> Self:
-        assert new.valid_from is not None
-        keyed = with_the_same_key(new)
-        return cls(position, new.customer_id, new.valid_from, keyed, [] if keyed else _without_a_key(new))
-
-    def still_stand(self, new: Version, position: int) -> bool:
-        """Whether reading them again would find the same. Every change to a finding moves the log, as erasure does."""
-        assert new.valid_from is not None
-        if (position, new.customer_id) != (self.position, self.customer_id) or new.valid_from < self.start:
-            return False
-        return all(one.valid_to is None or one.valid_to > new.valid_from for one in self.keyed)
 
 
 def _shelves(head: LogHead, new: Version) -> list[str]:

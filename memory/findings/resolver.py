@@ -8,18 +8,16 @@ from typing import TypeVar
 from uuid import UUID
 
 from memory.classifiers import LearnedClassifier, checking_classifier, classify, configured_classifier, guards
-from memory.embedding.embedders import Embedder, ModelChanged, PendingVector, across_model_change, embedder_for
+from memory.embedding.embedders import Embedder, ModelChanged, across_model_change, embedder_for
 from memory.findings import neighbours
 from memory.findings.apply_plan import apply_finding
-from memory.findings.neighbours import Rivals
 from memory.log.deferral import defer, logging_rejection
 from memory.log.drafts import Erased, FindingDraft, common_fields, prepare_terms
 from memory.log.writer import Embedded, Log, Written, read_head, write_log
-from memory.models import Audience, Conflict, Kind, LogHead, Operation, Status, Version
+from memory.models import Audience, Conflict, Kind, Operation, Status, Version
 from memory.models.spelling import folded, key_of
 from memory.relations import Relation
 from memory.search.shelf import Neighbour
-from memory.trust import Trust, read_trust
 from recall_site.accounts.keys import Caller
 from recall_site.customers.directory import CustomerDetails, ensure_customers, erased_among, find_customer
 from recall_site.db.transactions import snapshot
@@ -47,8 +45,8 @@ class Drift(Exception):
 @across_model_change
 @keeping_results()
 def remember(*, caller: Caller, draft: FindingDraft) -> Written:
-    head = read_head(caller.tenant_id)
-    write = FindingWrite(caller, draft, embedder_for(head), follows=head)
+    prepare_terms(caller.tenant_id, draft)
+    write = FindingWrite(caller, draft, embedder_for(read_head(caller.tenant_id)))
     return with_log_locked(caller, write.apply)
 
 
@@ -71,7 +69,6 @@ class FindingWrite:
         draft: FindingDraft,
         embedder: Embedder,
         *,
-        follows: LogHead | None = None,
         beside: Iterable[str] = (),
         repeats: UUID | None = None,
         is_apart: Callable[[Version, Relation], bool] = lambda old, relation: False,
@@ -80,8 +77,6 @@ class FindingWrite:
         """Texts that are known to hold `beside` this one are not classified, nor is a finding that it `repeats`.
 
         `is_apart` overrules the classifier, for a writer that knows more of a neighbour than its text tells.
-
-        A write that is likely to be the log's next gives the head that it `follows`, and so does less under the lock.
         """
         self.caller, self.draft, self.repeats = caller, draft, repeats
         self.is_apart, self.is_quoted = is_apart, is_quoted
@@ -97,27 +92,9 @@ class FindingWrite:
         self.customer = _unless_erased(find_customer(caller.tenant_id, draft.customer) if draft.customer else None)
         if erased_among(caller.tenant_id, [draft.subject] if "@" in draft.subject or "+" in draft.subject else []):
             raise Erased
-        pending = PendingVector(embedder, draft.text)
-        self._read_ahead = self._while_embedding(follows) if follows else None
-        self.embedded = Embedded(embedder, pending.result())
+        self.embedded = Embedded.of(embedder, draft.text)
         if not draft.attribute and not repeats:  # A keyed fact needs no classifier, and so no snapshot.
             self._take_snapshot()
-
-    def _while_embedding(self, head: LogHead) -> tuple[Rivals, Trust] | None:
-        found = None
-        if self.draft.attribute:
-            trust = read_trust(head.tenant_id)  # A query comes first, as that lets the model's thread start.
-            found = Rivals.of(self._version(self.customer, head.clock()), head.position), trust
-        prepare_terms(head.tenant_id, self.draft)
-        return found
-
-    def _rivals(self, log: Log, new: Version) -> Rivals:
-        # They serve one attempt only, since an attempt that is rolled back may have marked them as replaced.
-        read_ahead, self._read_ahead = self._read_ahead, None
-        if read_ahead and read_ahead[0].still_stand(new, log.head.position):
-            rivals, log.trust = read_ahead
-            return rivals
-        return Rivals.of(new, log.head.position)
 
     def _take_snapshot(self) -> None:
         if self.draft.customer and self.customer is None:
@@ -171,9 +148,8 @@ class FindingWrite:
             known = neighbours.accepted_findings(log.tenant_id).get(memory_id=self.repeats)
             return apply_finding(log, new, self.embedded, {known: Relation.SAME}, is_quoted=self.is_quoted)
         if new.attribute:
-            rivals = self._rivals(log, new)
-            related = {old: _by_value(old, new) for old in rivals.keyed}
-            return apply_finding(log, new, self.embedded, related or self._before_it_had_a_key(log, new, rivals))
+            related = {old: _by_value(old, new) for old in neighbours.with_the_same_key(new)}
+            return apply_finding(log, new, self.embedded, related or self._before_it_had_a_key(log, new))
 
         arrived = neighbours.written_since(log.head, self.position, new, self.embedded.vector)
         found = neighbours.as_they_stand(new, self.neighbour_ids | self._close_enough(arrived))
@@ -192,9 +168,9 @@ class FindingWrite:
         if not self.classifier_failed and self.attempts < (MAX_LEARNED_ATTEMPTS if self.is_learned else MAX_ATTEMPTS):
             raise Drift(self, texts)
 
-    def _before_it_had_a_key(self, log: Log, new: Version, rivals: Rivals) -> dict[Version, Relation]:
+    def _before_it_had_a_key(self, log: Log, new: Version) -> dict[Version, Relation]:
         """A key's first value may repeat or contradict free text on its subject. Only clear cases count."""
-        unkeyed = {one.memory_id: one for one in rivals.unkeyed}
+        unkeyed = {one.memory_id: one for one in neighbours.without_a_key(new)}
         near = self._close_enough(neighbours.among(log.head, new, unkeyed, self.embedded.vector))
         found = [one for id, one in unkeyed.items() if id in near]
         if texts := self._unclassified(new, found):
