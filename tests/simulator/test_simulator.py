@@ -44,6 +44,7 @@ def outcomes():
 def test_the_four_promises_hold_through_faults_and_races(outcomes):
     sound = outcomes["sound"]
     faults = ["crashes", "jumps of the clock", "switches between racing connections", "provider requests delayed"]
+    faults.append("turns that made a claim")
     if connection.vendor == "postgresql":
         faults += ["serialisation failures injected", "waits for a lock"]
 
