@@ -16,7 +16,7 @@ from memory.log.drafts import CaseDraft
 from memory.models import Embedding, Operation, Term, Version
 from recall_site.accounts.keys import Caller
 from recall_site.api.fields import validated
-from recall_site.customers.identifiers import is_like_a_name, is_placeholder
+from recall_site.customers.identifiers import is_like_a_name
 from recall_site.imports.notes import address_notes, reading_notes
 from recall_site.imports.preview import FIRST_ROWS, Preview, collecting_errors, open_previewed, shown_time
 from recall_site.imports.rows import (
@@ -25,6 +25,7 @@ from recall_site.imports.rows import (
     amount_in,
     blaming_cells,
     currency_of,
+    identifier_in,
     require_address,
     text_in,
 )
@@ -180,7 +181,7 @@ def _as_named(row: Row, action: dict[str, Any] | None) -> dict[str, Any] | None:
 
 
 def _customer(row: Row, conventions: Conventions) -> str:
-    named, address = ("" if is_placeholder(text) else text for text in map(row.text, ("customer", "customer_email")))
+    named, address = (identifier_in(row, column) for column in ("customer", "customer_email"))
     # Beside a column of addresses, one that is only headed "Customer" usually holds names, which strangers share.
     if not address or (named and ("customer" in conventions.mapping or not is_like_a_name(named))):
         return named

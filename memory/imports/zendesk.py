@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from recall_site.imports.rows import text_in
+from recall_site.imports.rows import identifier_in, text_in
 from recall_site.spreadsheets import Column, Kind, Row, Spelling, has_headers
 
 SIGNATURES = (("id", "subject", "status", "requester"), ("id", "subject", "status", "requester_id"))
@@ -37,13 +37,13 @@ def is_deleted(row: Row) -> bool:
 
 def case_fields(row: Row) -> dict[str, Any]:
     is_solved = row.text("status").lower() in ("solved", "closed")
-    requester = text_in(row, "requester_id")
+    address, requester = (identifier_in(row, column) for column in ("customer", "requester_id"))
     return {
         "problem": "\n\n".join(filter(None, dict.fromkeys([row.text("subject"), text_in(row, "description")])))
         or "(no subject)",
         "resolution": text_in(row, "resolution") or (SOLVED if is_solved else ""),
         "channel": text_in(row, "channel").lower(),
         # Prefixed, because a bare number could be another customer's shop id.
-        "customer": text_in(row, "customer") or (requester and f"zendesk:{requester}"),
+        "customer": address or (requester and f"zendesk:{requester}"),
         "tags": re.findall(r"[^\s,;\[\]\"]+", text_in(row, "tags")),
     }

@@ -93,6 +93,8 @@ def _as_accepted(field: Any, schema: dict[str, Any]) -> dict[str, Any]:
     """Adds what a `Body` takes or refuses beyond its fields' plain types."""
     if isinstance(field, serializers.ListField):
         schema["items"] = _as_accepted(field.child, schema["items"])
+    if isinstance(field, serializers.DictField) and "additionalProperties" in schema:
+        schema["additionalProperties"] = _as_accepted(field.child, schema["additionalProperties"])
     if isinstance(field, serializers.CharField) and schema.get("type") == "string" and "enum" not in schema:
         # Refs and ids often arrive as numbers.
         text = {name: schema.pop(name) for name in ("type", "maxLength") if name in schema}

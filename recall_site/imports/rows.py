@@ -53,6 +53,11 @@ def text_in(row: Row, column: str) -> str:
     return "" if text.upper() in ("NULL", "\\N", "N/A", "-") else text
 
 
+def identifier_in(row: Row, column: str) -> str:
+    """A customer's. What exports write where they have none would make strangers one customer."""
+    return "" if is_placeholder(text := row.text(column)) else text
+
+
 def id_in(row: Row, column: str) -> str:
     """An id that has been through a spreadsheet, which may have taken it for a number."""
     text = text_in(row, column)

@@ -110,3 +110,12 @@ def test_the_schema_states_each_refusal_with_its_headers():
     assert [list(claiming[status]["headers"]) for status in ("429", "503")] == [["Retry-After"]] * 2
     assert health["503"]["content"]["application/json"] == health["200"]["content"]["application/json"]
     assert "401" not in health
+
+
+def test_an_option_may_be_a_number_as_the_schema_says(shop):
+    schemas = ok(Client().get("/api/schema", headers={"Accept": "application/json"}))["components"]["schemas"]
+    accepted = [one["properties"]["options"] for one in schemas.values() if "stock_at" in one.get("properties", {})]
+    boot = {"name": "Boot", "price": "60.00", "currency": "GBP", "options": {"size": 42}}
+
+    assert any({"type": "integer"} in one["additionalProperties"].get("anyOf", []) for one in accepted)
+    assert shop.owner.put("products/BOOT-42", boot).json()["options"] == {"size": "42"}

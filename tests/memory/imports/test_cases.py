@@ -106,3 +106,13 @@ def test_zendesks_tickets_need_no_mapping(shop, load, export):
         1,
     )
     assert (bool(solved["resolution"]), still_open["resolution"]) == (True, None)
+
+
+@pytest.mark.parametrize("nothing", ["unknown", "0", "{}"])
+def test_a_zendesk_placeholder_names_no_customer(shop, load, nothing):
+    rows = f"1,Cracked,Solved,38,{nothing}\n2,Late,Solved,{nothing},{nothing}\n"
+
+    assert "2 added" in load(f"Id,Subject,Status,Requester id,Requester email\n{rows}")
+
+    cases = Version.objects.filter(tenant=shop.tenant).order_by("ref")
+    assert list(cases.values_list("customer__identifiers__value", flat=True)) == ["zendesk:38", None]
